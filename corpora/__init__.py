@@ -1,0 +1,1 @@
+"""The bundled data sets; `structk.datasets.load` reads them."""

@@ -1,0 +1,127 @@
+"""The dense engine: dot products, or squared distances, of vectors that are mostly non-zero."""
+
+from libc.stdint cimport int32_t
+from libc.string cimport memcpy
+
+from structk._ext.rows cimport BatchCursor, RowSource
+
+import numpy as np
+
+cdef extern from * nogil:
+    """
+    #define LOOPS "dense.h"
+    #include "dispatch.h"
+    """
+    enum: TILE
+    void tile_products "DISPATCH(tile_products)"(const double*, const double*, const int32_t*,
+                                                 Py_ssize_t, double*)
+    void tile_products3 "DISPATCH(tile_products3)"(const double*, const double*, const double*,
+                                                   const double*, Py_ssize_t, double*, Py_ssize_t)
+    void tile_distances "DISPATCH(tile_distances)"(const double*, const double*, Py_ssize_t,
+                                                   double*)
+
+
+cdef class Tiles:
+    """The chosen rows of a matrix, transposed in tiles of 32 so that one query meets 32 at once."""
+
+    cdef const double[:, ::1] matrix
+    cdef const Py_ssize_t[::1] chosen
+    cdef double[:, :, ::1] tiles
+
+    def __init__(self, matrix, chosen=None):
+        self.matrix = matrix
+        self.chosen = np.arange(len(matrix)) if chosen is None else chosen
+        cdef Py_ssize_t n = self.chosen.shape[0], width = self.matrix.shape[1], j, f
+        cdef Py_ssize_t n_tiles = (n + TILE - 1) // TILE
+        block = np.zeros(n_tiles * width * TILE + 8)
+        skip = -block.ctypes.data % 64 // 8  # to the start of a cache line
+        self.tiles = block[skip : skip + n_tiles * width * TILE].reshape(n_tiles, width, TILE)
+        with nogil:
+            for j in range(n):
+                for f in range(width):
+                    self.tiles[j // TILE, f, j % TILE] = self.matrix[self.chosen[j], f]
+
+
+cdef class DenseRows(RowSource):
+    """The chosen rows of `queries` against tiled items."""
+
+    cdef const double[:, ::1] queries
+    cdef const Py_ssize_t[::1] chosen
+    cdef Tiles items
+    cdef bint distances
+
+    def __init__(self, queries, Tiles items, diagonal, bint distances=False, chosen=None):
+        self.queries, self.items, self.distances = queries, items, distances
+        self.chosen = np.arange(len(queries)) if chosen is None else chosen
+        cdef Py_ssize_t width = self.queries.shape[1]
+        if width != items.matrix.shape[1] or len(diagonal) != self.chosen.shape[0]:
+            raise ValueError("the queries don't fit the items or the diagonal")
+        # Wide items are read from memory once a batch; narrow ones keep the batch in the cache.
+        super().__init__(diagonal, items.chosen.shape[0], 24 if width > 48 else 6, True)
+
+    def cursor(self):
+        return DenseCursor(self)
+
+    def _take(self, rows, columns):
+        items = Tiles(self.items.matrix, np.asarray(self.items.chosen)[columns])
+        chosen = np.asarray(self.chosen)[rows]
+        return DenseRows(self.queries, items, self.diagonal[rows], self.distances, chosen)
+
+
+cdef class DenseCursor(BatchCursor):
+    cdef DenseRows source
+    cdef double[:, ::1] values, edge
+    cdef int32_t[:, ::1] features
+    cdef Py_ssize_t[::1] lengths
+
+    def __init__(self, DenseRows source):
+        self.source = source
+        shape = source.batch, source.queries.shape[1]
+        self.values, self.features = np.empty(shape), np.empty(shape, dtype=np.int32)
+        self.lengths = np.empty(source.batch, dtype=np.intp)
+        self.edge = np.empty((source.batch, TILE))
+
+    cdef int fill_many(self, const Py_ssize_t* rows, Py_ssize_t count, Py_ssize_t start,
+                       Py_ssize_t stop, double* out) except -1 nogil:
+        cdef Py_ssize_t n = stop - start, non_zero = 0, r, tile, first, low, high
+        for r in range(count):
+            non_zero += self.drop_zeros(r, self.query(rows[r]))
+        cdef bint full = 3 * non_zero > 2 * count * self.source.queries.shape[1]
+        for tile in range(start // TILE, (stop + TILE - 1) // TILE):
+            first = tile * TILE
+            low, high = max(first, start), min(first + TILE, stop)
+            if high - low == TILE:
+                self.fill_tile(tile, rows, count, full, out + first - start, n)
+                continue
+            self.fill_tile(tile, rows, count, full, &self.edge[0, 0], TILE)
+            for r in range(count):
+                memcpy(out + r * n + low - start, &self.edge[r, low - first],
+                       (high - low) * sizeof(double))
+        return 0
+
+    cdef inline const double* query(self, Py_ssize_t i) noexcept nogil:
+        return &self.source.queries[self.source.chosen[i], 0]
+
+    cdef inline Py_ssize_t drop_zeros(self, Py_ssize_t r, const double* query) noexcept nogil:
+        cdef Py_ssize_t f, length = 0
+        for f in range(self.source.queries.shape[1]):
+            self.values[r, length], self.features[r, length] = query[f], f
+            length += query[f] != 0
+        self.lengths[r] = length
+        return length
+
+    cdef inline void fill_tile(self, Py_ssize_t number, const Py_ssize_t* rows, Py_ssize_t count,
+                               bint full, double* out, Py_ssize_t stride) noexcept nogil:
+        cdef const double* tile = &self.source.items.tiles[number, 0, 0]
+        cdef Py_ssize_t r = 0, width = self.source.queries.shape[1]
+        while r < count:
+            if self.source.distances:
+                tile_distances(tile, self.query(rows[r]), width, out + r * stride)
+            elif full and r + 3 <= count:
+                tile_products3(tile, self.query(rows[r]), self.query(rows[r + 1]),
+                               self.query(rows[r + 2]), width, out + r * stride, stride)
+                r += 2
+            else:
+                tile_products(tile, &self.values[r, 0], &self.features[r, 0], self.lengths[r],
+                              out + r * stride)
+            r += 1

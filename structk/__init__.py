@@ -1,0 +1,36 @@
+"""Fast kernels and support vector machines for strings, trees and graphs.
+
+Names are imported when first used, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from structk.errors import DataError as DataError
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "DataError": "errors",
+    "Dataset": "io",
+    "GramTransformer": "learners.transformers",
+    "SVC": "learners.classifiers",
+    "load": "modelfile",
+    "read": "io",
+    "save": "modelfile",
+}
+_MODULES = ["datasets", "kernels"]
+__all__ = [*_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"structk.{name}")
+    if name in _HOMES:
+        return getattr(import_module(f"structk.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'structk' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*_HOMES, *_MODULES, "__version__"])

@@ -1,0 +1,64 @@
+"""Collections of items, whichever way the user holds them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from structk.arrays import Integers, Items
+from structk.errors import DataError, ItemError
+
+# Iterable, but one item each. Known by name so that their libraries needn't be imported.
+_SINGLE_ITEMS = {"networkx": "Graph", "nltk": "Tree", "Bio": "_SeqAbstractBaseClass SeqRecord"}
+
+
+def as_items(X: Any, *, vectors: bool = False) -> Items:
+    """X as a list, or as a matrix if it is one. A data frame is records, unless `vectors`."""
+    if sparse.issparse(X):
+        if X.ndim != 2:
+            raise DataError(f"a sparse X must have 2 dimensions, not {X.ndim}")
+        return X.tocsr()
+    if hasattr(X, "columns") and hasattr(X, "to_dict"):
+        return np.asarray(X) if vectors else X.to_dict("records")
+    if _is_single(X):
+        raise DataError(f"expected a list of items, not one {type(X).__name__}; write [item]")
+    if hasattr(X, "__array__") and not isinstance(X, list | tuple):
+        X = np.asarray(X)
+        if X.ndim >= 2 and (vectors or X.dtype.kind not in "OUS"):
+            return X
+        if X.ndim == 2:
+            return X[:, 0].tolist() if X.shape[1] == 1 else list(map(tuple, X.tolist()))
+        X = X.tolist()
+    if not isinstance(X, Iterable) or isinstance(X, Set):
+        raise DataError(f"expected a list or an array of items, not {type(X).__name__}")
+    return list(X)
+
+
+def _is_single(X: Any) -> bool:
+    return isinstance(X, str | bytes | bytearray | Mapping) or any(
+        kind.__name__ in _SINGLE_ITEMS.get(kind.__module__.partition(".")[0], "").split()
+        for kind in type(X).__mro__
+    )
+
+
+def count_items(items: Items) -> int:
+    return len(items) if isinstance(items, list) else int(items.shape[0])
+
+
+def take_items(items: Items, positions: Integers) -> Items:
+    if isinstance(items, list):
+        return [items[i] for i in positions.tolist()]
+    return items[positions]
+
+
+@contextmanager
+def numbered_from(first: int) -> Iterator[None]:
+    """Makes errors about a block of items name their positions in the whole collection."""
+    try:
+        yield
+    except ItemError as error:
+        raise ItemError(error.position + first, error.problem) from None

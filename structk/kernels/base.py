@@ -1,0 +1,231 @@
+"""The base of all kernels, and the kernels that its operators make."""
+
+from __future__ import annotations
+
+from dataclasses import field
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+
+from structk.arrays import Array, Floats, Items
+from structk.checks import check_flag, check_number
+from structk.items import as_items, count_items
+from structk.kernels.gram import check_output, fill_matrix, warn_of_blanks
+from structk.kernels.index import Index
+from structk.kernels.parameters import Parameters, spell
+from structk.kernels.wrappers import (
+    CheckedIndex,
+    NormalizedIndex,
+    ProductIndex,
+    ScaledIndex,
+    SumIndex,
+    require_finite,
+)
+from structk.threads import count_threads
+
+
+class Kernel(Parameters):
+    """A function of two items. It holds parameters only; `_index` does the work."""
+
+    # numpy's scalars must leave `np.float64(2) * kernel` to __rmul__.
+    __array_ufunc__ = None
+
+    def __call__(
+        self,
+        X: Any,
+        Y: Any = None,
+        *,
+        n_jobs: int | None = None,
+        dtype: Any = np.float64,
+        out: Array | None = None,
+        progress: bool = False,
+    ) -> Array:
+        """The Gram matrix of X against Y, or against itself.
+
+        Parameters
+        ----------
+        X, Y : collections of items
+        n_jobs : int, optional
+            Threads. None uses the usable processors, capped by OMP_NUM_THREADS; -1 uses all.
+        dtype : float64 or float32
+        out : array or memory map, optional
+            Receives the matrix, in its own dtype.
+        progress : bool
+            Whether to show progress on standard error.
+
+        Returns
+        -------
+        array of shape (len(X), len(Y))
+        """
+        symmetric = Y is None or Y is X
+        rows = self._items(X)
+        columns = rows if symmetric else self._items(Y)
+        shape = count_items(rows), count_items(columns)
+        check_output(shape, dtype, out)
+        n_threads = count_threads(n_jobs)
+        out = np.empty(shape, dtype) if out is None else out
+        if 0 in shape:
+            return out
+        index = self._index(columns)
+        source = index.square if symmetric else index.rows(rows)
+        warn_of_blanks(source.blank, None if symmetric else index.square.blank)
+        return fill_matrix(source, out, symmetric=symmetric, n_threads=n_threads, progress=progress)
+
+    def diag(self, X: Any) -> Floats:
+        """Each item's value against itself."""
+        items = self._items(X)
+        if count_items(items) == 0:
+            return np.empty(0)
+        source = self._index(items).square
+        require_finite(source.diagonal, "normalise the kernel, or scale the data down")
+        warn_of_blanks(source.blank)
+        return source.diagonal.copy()
+
+    @property
+    def is_psd(self) -> bool:
+        """Whether every Gram matrix of this kernel is sure to be positive semi-definite."""
+        return all(part.is_psd for part in self._kernels())
+
+    @property
+    def _structure(self) -> str:
+        """What an item is: vector, sequence, tree, graph, record, pair or any."""
+        return next((k._structure for k in self._kernels() if k._structure != "any"), "any")
+
+    def _kernels(self) -> list[Kernel]:
+        return [part for part in self._parts().values() if isinstance(part, Kernel)]
+
+    def _items(self, X: Any) -> Items:
+        """The user's collection as `_index` and `Index.rows` take it."""
+        self._check_all()
+        return as_items(X, vectors=self._structure == "vector")
+
+    def _index(self, items: Items) -> Index:
+        """Prepares a collection of at least one item."""
+        raise NotImplementedError
+
+    def __add__(self, other: Kernel) -> Kernel:
+        return Sum(self, other) if isinstance(other, Kernel) else NotImplemented
+
+    def __radd__(self, other: int) -> Kernel:
+        if isinstance(other, int) and other == 0:  # where sum() starts
+            return self
+        return NotImplemented
+
+    def __mul__(self, other: Kernel | float) -> Kernel:
+        return Product(self, other) if isinstance(other, Kernel) else self.__rmul__(other)
+
+    def __rmul__(self, other: float) -> Kernel:
+        return Scaled(self, other) if isinstance(other, Real) else NotImplemented
+
+
+class StructuredKernel(Kernel):
+    """A kernel on strings, trees, graphs or their parts. A subclass gives `_raw_index`."""
+
+    normalize: bool = field(default=True, kw_only=True)
+    _overflow_advice: ClassVar[str] = "lower the decay"
+
+    def __post_init__(self) -> None:
+        check_flag("normalize", self.normalize)
+        self._check()
+
+    def _index(self, items: Items) -> Index:
+        check_flag("normalize", self.normalize)
+        index = CheckedIndex(self._raw_index(items), self._overflow_advice)
+        return NormalizedIndex(index) if self.normalize else index
+
+    def _raw_index(self, items: Items) -> Index:
+        """The index of the kernel before it is normalised."""
+        raise NotImplementedError
+
+
+def check_kernel(name: str, value: object) -> None:
+    if not isinstance(value, Kernel):
+        raise ValueError(f"{name} must be a kernel, such as Linear(), not {value!r}")
+
+
+class Sum(Kernel):
+    """k1(x, y) + k2(x, y), also written `k1 + k2`.
+
+    >>> from structk.kernels import Linear
+    >>> (Linear() + 0.5 * Linear())([[1, 1]])
+    array([[3.]])
+    """
+
+    k1: Kernel
+    k2: Kernel
+
+    def _check(self) -> None:
+        check_kernel("k1", self.k1)
+        check_kernel("k2", self.k2)
+
+    def _index(self, items: Items) -> Index:
+        return SumIndex(self.k1._index(items), self.k2._index(items))
+
+    def __repr__(self) -> str:
+        return f"{self.k1!r} + {_operand(self.k2, Sum)}"
+
+
+class Product(Kernel):
+    """k1(x, y) k2(x, y), also written `k1 * k2`.
+
+    >>> from structk.kernels import Linear
+    >>> (Linear() * Linear())([[1, 2]])
+    array([[25.]])
+    """
+
+    k1: Kernel
+    k2: Kernel
+
+    def _check(self) -> None:
+        check_kernel("k1", self.k1)
+        check_kernel("k2", self.k2)
+
+    def _index(self, items: Items) -> Index:
+        return ProductIndex(self.k1._index(items), self.k2._index(items))
+
+    def __repr__(self) -> str:
+        return f"{_operand(self.k1, Sum)} * {_operand(self.k2, Sum, Product, Scaled)}"
+
+
+class Scaled(Kernel):
+    """factor base(x, y) for a factor of 0 or more, also written `factor * base`.
+
+    >>> from structk.kernels import Linear
+    >>> (0.5 * Linear())([[1, 2]])
+    array([[2.5]])
+    """
+
+    base: Kernel
+    factor: float
+
+    def _check(self) -> None:
+        check_kernel("base", self.base)
+        check_number("factor", self.factor, at_least=0)
+
+    def _index(self, items: Items) -> Index:
+        return ScaledIndex(self.base._index(items), float(self.factor))
+
+    def __repr__(self) -> str:
+        return f"{spell(self.factor)} * {_operand(self.base, Sum, Product, Scaled)}"
+
+
+class Normalized(Kernel):
+    """base(x, y) / sqrt(base(x, x) base(y, y)): the cosine in base's feature space.
+
+    >>> from structk.kernels import Linear
+    >>> Normalized(Linear())([[3, 4]], [[2, 0]]).round(3)
+    array([[0.6]])
+    """
+
+    base: Kernel
+
+    def _check(self) -> None:
+        check_kernel("base", self.base)
+
+    def _index(self, items: Items) -> Index:
+        return NormalizedIndex(self.base._index(items))
+
+
+def _operand(kernel: Kernel, *bracketed: type) -> str:
+    return f"({kernel!r})" if isinstance(kernel, bracketed) else repr(kernel)

@@ -1,0 +1,85 @@
+"""Kernels that count features, and leave the multiplying to the sparse engine."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from structk._ext.rows import RowSource
+from structk._ext.sparse import Postings, SparseRows, Vectors, tally
+from structk.arrays import Floats, Integers, Items, Sparse
+from structk.errors import UnsupportedError
+from structk.kernels.base import StructuredKernel
+from structk.kernels.index import Features, Index, Scorer, Shares
+from structk.kernels.vocabulary import Vocabulary
+
+
+class CountingKernel(StructuredKernel):
+    """K(x, y) = the sum over features of count(x) count(y). A subclass gives `_count`."""
+
+    #: Whether the smaller of two counts takes the place of their product.
+    _minimum: ClassVar[bool] = False
+
+    def _count(self, items: Items, vocabulary: Vocabulary) -> Sparse:
+        """A CSR matrix of each item's counts, its columns numbered by the vocabulary."""
+        raise NotImplementedError
+
+    def _name(self, feature: int, vocabulary: Vocabulary) -> str:
+        """What a feature stands for, readably."""
+        return f"feature {feature}"
+
+    def _spread(self, item: Any, vocabulary: Vocabulary) -> tuple[Sparse, list[Any]]:
+        """One item's counts split over its parts (a row each), and those parts' labels."""
+        raise UnsupportedError(f"{type(self).__name__} can't split its score over an item's parts")
+
+    def _raw_index(self, items: Items) -> Index:
+        return CountIndex(self, items)
+
+
+def count_matrix(features: Integers, offsets: Integers, n_features: int) -> Sparse:
+    """Counts item i's occurrences, features[offsets[i] : offsets[i + 1]], ignoring any -1."""
+    data, indices, indptr = tally(features, offsets, n_features)
+    if indptr[-1] < 2**31:  # or scipy would widen the indices to match
+        indptr = indptr.astype(np.int32)
+    return sparse.csr_array((data, indices, indptr), shape=(len(offsets) - 1, n_features))
+
+
+class CountIndex(Index):
+    def __init__(self, kernel: CountingKernel, items: Items) -> None:
+        self.kernel, self.vocabulary = kernel, Vocabulary()
+        self.counts = Vectors(kernel._count(items, self.vocabulary))
+        self.postings = Postings(self.counts)
+        self.square = SparseRows(self.counts, self.postings, kernel._minimum)
+
+    def count(self, items: Items) -> Vectors:
+        return Vectors(self.kernel._count(items, Vocabulary(self.vocabulary)))
+
+    def rows(self, items: Items) -> RowSource:
+        return SparseRows(self.count(items), self.postings, self.kernel._minimum)
+
+    def fold(self, coefficients: Sparse) -> Scorer:
+        if self.kernel._minimum:
+            return super().fold(coefficients)
+        weights = Postings(Vectors(coefficients @ self.counts.matrix))
+        return lambda items: SparseRows(self.count(items), weights)
+
+    def features(self, items: Items | None = None) -> Features:
+        if self.kernel._minimum:
+            return super().features(items)
+        if items is None:
+            return Features(self.counts.matrix, self.square.diagonal)
+        counts = self.count(items)
+        return Features(counts.matrix[:, : self.counts.matrix.shape[1]], counts.self_products())
+
+    def feature_names(self, numbers: Integers) -> list[str]:
+        return [self.kernel._name(number, self.vocabulary) for number in numbers.tolist()]
+
+    def attribute(self, item: Any, coefficients: Floats) -> Shares:
+        if self.kernel._minimum:
+            return super().attribute(item, coefficients)
+        weights = self.counts.matrix.T @ coefficients
+        parts, labels = self.kernel._spread(item, Vocabulary(self.vocabulary))
+        own = float(self.count([item]).self_products()[0])
+        return Shares(parts[:, : len(weights)] @ weights, labels, own)

@@ -1,0 +1,93 @@
+"""The Gram driver: threads, symmetry, progress, Ctrl-C and the memory check, for every kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from structk._ext.rows import RowSource
+from structk._ext.strips import StripWriter
+from structk.arrays import Array, Integers
+from structk.errors import ItemError, warn
+from structk.memory import memory_limit
+from structk.progress import track
+from structk.threads import Check, run_tasks
+
+_STRIP = 48
+# Mirroring a strip writes a stretch of every earlier row. On disk that should be whole pages.
+_STRIP_ON_DISK = 1056
+_ALWAYS_FITS = 2**26
+
+
+def check_output(shape: tuple[int, int], dtype: Any, out: Array | None) -> None:
+    """Refuses, before any work, a matrix that can't be made."""
+    if out is not None:
+        if not isinstance(out, np.ndarray) or not out.flags.writeable:
+            raise ValueError("out must be a writable array or memory map")
+        if out.shape != shape:
+            raise ValueError(f"out has shape {out.shape}, but the matrix has shape {shape}")
+        dtype = out.dtype
+    if np.dtype(dtype) not in (np.float32, np.float64):
+        raise ValueError(f"the matrix must be float32 or float64, not {np.dtype(dtype)}")
+    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    if out is None and size > _ALWAYS_FITS and size > (limit := memory_limit()):
+        raise MemoryError(
+            f"a {shape[0]:,} by {shape[1]:,} matrix takes {size / 1e9:,.1f} GB, but memory is "
+            f"{limit / 1e9:,.1f} GB. Give the kernel to SVC, which computes rows as it needs "
+            "them, or write to disk with out=numpy.lib.format.open_memmap(...) or `structk gram`"
+        )
+
+
+def fill_matrix(
+    source: RowSource,
+    out: Array | None = None,
+    *,
+    symmetric: bool = False,
+    n_threads: int = 1,
+    progress: bool = False,
+) -> Array:
+    """All of a source, in `out` or a new array. If `symmetric`, one triangle is computed."""
+    n_rows, n_columns = source.shape
+    out = np.empty(source.shape) if out is None else out
+    if n_columns == 0:
+        return out
+    height = _STRIP_ON_DISK if symmetric and isinstance(out, np.memmap) else _STRIP
+    # The longest strips go first, so that the threads finish together.
+    firsts = range(0, n_rows, height)[:: -1 if symmetric else 1]
+    total = n_rows * (n_rows + 1) // 2 if symmetric else n_rows
+
+    with track("Gram matrix", total, progress) as done:
+
+        def hire(check: Check) -> Callable[[int], None]:
+            writer = StripWriter(source, check)
+
+            def write(first: int) -> None:
+                last = min(first + height, n_rows)
+                bad = writer.write(out, first, last, symmetric)
+                if bad >= 0:
+                    raise ItemError(
+                        bad,
+                        f"a kernel value is NaN or overflows {out.dtype}; "
+                        "normalise the kernel, or scale the data down",
+                    )
+                done.advance((last - first) * ((first + last + 1) / 2 if symmetric else 1))
+
+            return write
+
+        run_tasks(hire, firsts, n_threads)
+    return out
+
+
+def warn_of_blanks(blank: Integers, of_others: Integers | None = None) -> None:
+    """The one warning about items without features, in X and perhaps in Y."""
+    others = () if of_others is None else of_others
+    places = [f"item {i}" for i in blank[:3]] + [f"item {i} of Y" for i in others[:3]]
+    count = len(blank) + len(others)
+    if count:
+        warn(
+            f"{count} {'item has' if count == 1 else 'items have'} no features under this kernel, "
+            f"being empty or too short, and will score 0 against everything: {', '.join(places)}"
+            + (" and more" if count > len(places) else "")
+        )

@@ -1,0 +1,77 @@
+"""What a kernel makes of a collection: an index, which answers a row at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from structk._ext.algebra import Weighted
+from structk._ext.rows import RowSource
+from structk.arrays import Floats, Integers, Items, Sparse
+from structk.errors import UnsupportedError
+
+#: Turns query items into a source with a column for each machine.
+Scorer = Callable[[Items], RowSource]
+
+
+class Features(NamedTuple):
+    """Explicit features in the index's numbering, and each item's value against itself.
+
+    Features that only a query has are left out of `matrix`, but count in `diagonal`.
+    """
+
+    matrix: Sparse
+    diagonal: Floats
+
+
+class Shares(NamedTuple):
+    """A score split over one item's positions or nodes, and the item's value against itself."""
+
+    values: Floats
+    labels: Sequence[Any]
+    diagonal: float
+
+
+class Index:
+    """A collection, prepared for one kernel. It never changes, and any thread may use it.
+
+    A subclass sets `square` and gives `rows`. The other methods are optional offers.
+    """
+
+    #: The indexed items against themselves.
+    square: RowSource
+
+    def rows(self, items: Items) -> RowSource:
+        """The given items against the indexed ones."""
+        raise NotImplementedError
+
+    def fold(self, coefficients: Sparse) -> Scorer:
+        """A scorer of sum_j coefficients[m, j] K(x, item j), for each machine m."""
+        return lambda items: Weighted(self.rows(items), coefficients)
+
+    def distances(self, items: Items | None, near: float) -> tuple[RowSource, Floats] | None:
+        """Squared distances that are exact below `near`, and a term to add to each row.
+
+        None if they can only be had from the kernel's values. Without items: the indexed ones.
+        """
+        return None
+
+    def features(self, items: Items | None = None) -> Features:
+        """The explicit features of the given items, or of the indexed ones."""
+        raise UnsupportedError("this kernel has no explicit features")
+
+    def feature_names(self, numbers: Integers) -> list[str]:
+        """What the given columns of `features` stand for, readably."""
+        raise UnsupportedError("this kernel has no explicit features")
+
+    def top_features(self, coefficients: Floats, n: int) -> list[tuple[str, float]]:
+        """The n features of greatest weight in sum_j coefficients[j] K(., item j)."""
+        weights = self.features().matrix.T @ coefficients
+        best = np.argsort(-weights, kind="stable")[:n]
+        return list(zip(self.feature_names(best), weights[best].tolist(), strict=True))
+
+    def attribute(self, item: Any, coefficients: Floats) -> Shares:
+        """sum_j coefficients[j] K(item, item j), split over the item's parts."""
+        raise UnsupportedError("this kernel's score can't be split over the parts of an item")

@@ -1,0 +1,3 @@
+"""Kernels on sequences."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Kernels on trees."""
+
+__all__: list[str] = []

@@ -1,0 +1,78 @@
+"""Progress on standard error: a bar on a terminal, a line now and then anywhere else."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_SECONDS_BETWEEN_LINES = 5.0
+_bar_in_use = threading.Lock()
+
+
+class Progress:
+    """Counts work done, from any thread. This base class shows nothing."""
+
+    def advance(self, amount: float = 1, note: str | None = None) -> None:
+        """Adds to the work done; `note` replaces the remark beside it."""
+
+
+class _Lines(Progress):
+    def __init__(self, title: str, total: float) -> None:
+        self.title, self.total, self.done, self.note = title, total, 0.0, ""
+        self.due, self.lock = time.monotonic() + _SECONDS_BETWEEN_LINES, threading.Lock()
+
+    def advance(self, amount: float = 1, note: str | None = None) -> None:
+        with self.lock:
+            self.done += amount
+            self.note = self.note if note is None else note
+            if time.monotonic() >= self.due:
+                self.show()
+
+    def show(self) -> None:
+        share = min(self.done / self.total, 1) if self.total else 1
+        print(f"{self.title}: {share:.0%} {self.note}".rstrip(), file=sys.stderr, flush=True)
+        self.due = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+
+class _Bar(Progress):
+    def __init__(self, title: str, total: float) -> None:
+        from rich import console, progress
+
+        self.bar = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(),
+            progress.TimeElapsedColumn(),
+            progress.TextColumn("{task.fields[note]}", markup=False),
+            console=console.Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+        )
+        self.task = self.bar.add_task(title, total=total, note="")
+
+    def advance(self, amount: float = 1, note: str | None = None) -> None:
+        self.bar.advance(self.task, amount)
+        if note is not None:
+            self.bar.update(self.task, note=note)
+
+
+@contextmanager
+def track(title: str, total: float, shown: bool) -> Iterator[Progress]:
+    """Tracks `total` units of work. While one job is shown, those inside or beside it are not."""
+    if not (shown and _bar_in_use.acquire(blocking=False)):
+        yield Progress()
+        return
+    try:
+        if sys.stderr.isatty():
+            bar = _Bar(title, total)
+            with bar.bar:
+                yield bar
+        else:
+            lines = _Lines(title, total)
+            yield lines
+            lines.show()
+    finally:
+        _bar_in_use.release()

@@ -1,0 +1,74 @@
+"""Threads that last for one call. A pool that outlived it would hang after a fork."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
+from typing import TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+#: Raises if the work should stop. Long tasks call it often.
+Check = Callable[[], None]
+
+
+class _AbandonedError(Exception):
+    """Ends a thread's task because another thread failed or was interrupted."""
+
+
+def count_threads(n_jobs: int | None) -> int:
+    """None is every usable processor, capped by OMP_NUM_THREADS; -1 is all; -2 all but one."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    usable = usable or 1
+    if n_jobs is None:
+        cap = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+        return min(usable, int(cap)) if cap.isdecimal() and int(cap) > 0 else usable
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be None, -1 or a number of threads, not {n_jobs!r}")
+    return int(n_jobs) if n_jobs > 0 else max(1, usable + 1 + int(n_jobs))
+
+
+def run_tasks(
+    hire: Callable[[Check], Callable[[Task], Result]], tasks: Sequence[Task], n_threads: int
+) -> list[Result]:
+    """Runs the tasks in order on `n_threads` threads, this one among them.
+
+    Each thread calls `hire` once for its worker, which may own scratch space.
+    The first failure, Ctrl-C included, stops the other threads and is raised here.
+    """
+    results: dict[int, Result] = {}
+    waiting = iter(enumerate(tasks))
+    lock, stop = threading.Lock(), threading.Event()
+
+    def check() -> None:
+        if stop.is_set():
+            raise _AbandonedError
+
+    def work() -> None:
+        try:
+            worker = hire(check)
+            while not stop.is_set():
+                with lock:
+                    entry = next(waiting, None)
+                if entry is None:
+                    return
+                results[entry[0]] = worker(entry[1])
+        except _AbandonedError:
+            pass
+        except BaseException:
+            stop.set()
+            raise
+
+    n_others = min(n_threads, len(tasks)) - 1
+    with ThreadPoolExecutor(max(n_others, 1)) as pool:
+        try:
+            others = [pool.submit(work) for _ in range(n_others)]
+            work()
+            for other in others:
+                other.result()
+        finally:
+            stop.set()
+    return [results[number] for number in range(len(tasks))]

@@ -1,0 +1,1 @@
+"""The kernels written out slowly from their definitions, as oracles."""
