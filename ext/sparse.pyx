@@ -5,6 +5,8 @@ from libc.string cimport memset
 
 from structk._ext.rows cimport Cursor, RowSource
 
+import threading
+
 import numpy as np
 
 cdef extern from * nogil:
@@ -80,9 +82,14 @@ cdef class Vectors:
 
 
 cdef class Postings:
-    """For each feature, its value in each item: as a list, or as a dense row if it is frequent."""
+    """For each feature, its value in each item: as a list, or as a dense row if it is frequent.
+
+    They are made for the first cursor, since explicit features and folded scorers need none.
+    """
 
     cdef Vectors items
+    cdef object lock
+    cdef bint ready
     cdef Py_ssize_t n_features
     cdef const uint8_t[::1] storage
     cdef int64_t[::1] place  # the start of a feature's list, or the number of its dense row
@@ -93,6 +100,17 @@ cdef class Postings:
 
     def __init__(self, Vectors items):
         self.items, self.n_features = items, items.matrix.shape[1]
+        self.lock = threading.Lock()
+
+    cdef int prepare(self) except -1:
+        if not self.ready:
+            with self.lock:
+                if not self.ready:
+                    self.build(self.items)
+                    self.ready = True
+        return 0
+
+    cdef int build(self, Vectors items) except -1:
         self.length = np.zeros(self.n_features, dtype=np.int32)
         self.largest = np.zeros(self.n_features)
         self.survey()
@@ -112,6 +130,7 @@ cdef class Postings:
         self.length[:] = 0
         with nogil:
             self.distribute()
+        return 0
 
     cdef void survey(self) noexcept nogil:
         # `largest` is 256 for a feature with any value that a byte can't hold.
@@ -158,6 +177,7 @@ cdef class SparseRows(RowSource):
         self.queries, self.postings, self.minimum = queries, postings, minimum
 
     def cursor(self):
+        self.postings.prepare()
         return SparseCursor(self)
 
     def _take(self, rows, columns):

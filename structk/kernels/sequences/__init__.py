@@ -1,3 +1,5 @@
 """Kernels on sequences."""
 
-__all__: list[str] = []
+from structk.kernels.sequences.spectrum import Spectrum
+
+__all__ = ["Spectrum"]
