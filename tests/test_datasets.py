@@ -1,9 +1,9 @@
 from collections import Counter
 
 import pytest
+from structk.corpora import make_questions
 
 from structk import datasets
-from structk.corpora import make_questions
 
 CLASSES = {
     "splice": {"ei": 767, "ie": 765, "n": 1654},
