@@ -1,0 +1,67 @@
+"""Labels: missing ones, and classes that may be one class spelled in two ways."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from structk.errors import DataError
+from structk.io.dataset import Dataset
+from structk.io.numerals import parse_number
+from structk.io.options import Options
+from structk.io.source import RecordError, shown
+
+#: Characters in a label or a group's name. An array of text gives each the room of the longest.
+MAX_LABEL = 1000
+MISSING = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?"])
+_WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0*)?")
+_MOST_CLASSES = 10_000
+
+
+def parse_label(text: str, options: Options, decimal: str | None = ".") -> str | float:
+    """The label that a file spells as `text`."""
+    missing = MISSING if options.missing is None else options.missing
+    if not text or (text == missing if isinstance(missing, str) else text in missing):
+        raise RecordError(
+            f"the label is missing{f' ({text!r})' * bool(text)}; "
+            'pass errors="skip" to leave such records out, or label=False to read no labels'
+            + ', or missing="" if this is a class'
+            * (bool(text) and not options.numeric)
+        )
+    return parse_number(text, decimal) if options.numeric else check_length(text, "label")
+
+
+def check_length(text: str, noun: str) -> str:
+    if len(text) > MAX_LABEL:
+        raise RecordError(f"the {noun} {shown(text)} is longer than {MAX_LABEL:,} characters")
+    return text
+
+
+class Spellings:
+    """Watches the text labels of one reading, across its files and chunks."""
+
+    def __init__(self, label_case: str | None) -> None:
+        self._case = label_case
+        self._seen: dict[str, str] = {}
+
+    def settle(self, data: Dataset) -> None:
+        if data.y is None or data.y.dtype.kind != "U" or self._case == "keep":
+            return
+        labels: list[str] = data.y.tolist()
+        if self._case == "lower":
+            labels = [label.lower() for label in labels]
+            data.y = np.array(labels)
+        if len(self._seen) > _MOST_CLASSES:
+            return
+        for label in dict.fromkeys(labels):
+            whole = _WHOLE.fullmatch(label)
+            other = self._seen.setdefault(whole[1] if whole else label.lower(), label)
+            if other != label:
+                cause = "are the same number" if whole else "differ only in case"
+                merge = "numeric=True" if whole else 'label_case="lower"'
+                raise DataError(
+                    f"{data._where(labels.index(label))}: the classes {shown(other)} and "
+                    f"{shown(label)} {cause}; pass {merge} to make them one, "
+                    'or label_case="keep" to keep both'
+                )
