@@ -114,7 +114,8 @@ def _split_quoted(line: str, delimiter: str, stream: _Lines) -> tuple[list[str],
 
 def _quoted_cell(line: str, at: int, delimiter: str, stream: _Lines) -> tuple[str, str, int] | None:
     """The cell that opens before `at`, its last line and its end there; if it is well formed."""
-    pieces, borrowed, size = [], [], 0
+    pieces, size = [], 0
+    borrowed: list[tuple[int, str]] = []
     while True:
         close = _INSIDE.match(line, at).end()  # type: ignore[union-attr]
         pieces.append(line[at:close])

@@ -59,7 +59,7 @@ class Dataset:
     def _slice(self, start: int, stop: int) -> Dataset:
         parts = {name: getattr(self, name) for name in ("X", "y", "ids", "groups")}
         parts |= {"_places": self._places, "_lines": self._lines}
-        return replace(self, **{k: v[start:stop] for k, v in parts.items() if v is not None})  # type: ignore[arg-type]
+        return replace(self, **{k: v[start:stop] for k, v in parts.items() if v is not None})
 
 
 def concatenate(parts: Sequence[Dataset]) -> Dataset:

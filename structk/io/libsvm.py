@@ -28,33 +28,32 @@ def read(source: Source) -> Iterator[Dataset]:
     """Yields matrices whose column i holds index i, for a `Numbering` to finish."""
     from scipy import sparse
 
-    expected = None
+    has: dict[str, bool] = {}
     for first, block in source.text.blocks():
         labels, queries, offsets, indices, values, lines, faults = parse_rows(block.encode(), first)
-        present = np.array([~np.isnan(labels), queries >= 0])
-        present[0] &= source.options.label is not False
-        present[1] &= source.options.group is not False
-        if expected is None and len(lines):
-            expected = present.any(axis=1, keepdims=True)
-        odd = present != expected
-        for noun, wrong in zip(("label", "qid"), odd, strict=True):
-            problem = f"some rows have a {noun} and others don't; this is one of the {{}}"
-            for row in np.flatnonzero(wrong):
-                which = "former" if present[int(noun == "qid"), row] else "latter"
-                faults.append((int(lines[row]), problem.format(which)))
-        for line, problem in sorted(dict(faults).items()):
+        keep = np.ones(len(lines), dtype=bool)
+        optional = [
+            ("label", source.options.label, ~np.isnan(labels)),
+            ("qid", source.options.group, queries >= 0),
+        ]
+        for noun, option, present in optional:
+            if option is not False and len(lines):
+                odd = keep & (present != has.setdefault(noun, bool(present.any())))
+                problem = f"this row has {'no' if has[noun] else 'a'} {noun}, unlike others"
+                faults += [(line, problem) for line in lines[odd].tolist()]
+                keep &= ~odd
+        for line, problem in sorted(faults):
             source.fault(line, problem)
-        keep = ~odd.any(axis=0)
-        if expected is None or not keep.any():
-            continue
-        X = sparse.csr_matrix((values, indices, offsets), (len(lines), indices.max(initial=0) + 1))
-        yield source.dataset(
-            X if keep.all() else X[keep],
-            labels[keep] if expected[0, 0] else None,
-            queries[keep] if expected[1, 0] else None,
-            lines[keep].tolist(),
-            "vector",
-        )
+        if keep.any():
+            shape = len(lines), int(indices.max(initial=0)) + 1
+            X = sparse.csr_matrix((values, indices, offsets), shape)
+            yield source.dataset(
+                X if keep.all() else X[keep],
+                labels[keep] if has.get("label") else None,
+                queries[keep] if has.get("qid") else None,
+                lines[keep].tolist(),
+                "vector",
+            )
 
 
 class Numbering:

@@ -53,7 +53,9 @@ class Options:
             if getattr(self, name) is not None and getattr(self, name) is not False:
                 _check_column(name, getattr(self, name))
         if self.column is not None:
-            for column in self.columns or [self.column]:
+            if not self.columns:
+                raise ValueError("column must name at least one column")
+            for column in self.columns:
                 _check_column("column", column)
         if self.encoding is not None:
             try:

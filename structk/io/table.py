@@ -73,6 +73,8 @@ class _Table:
         usual = None if delimiter == ";" or any("," in cell for cell in cells) else "."
         self._decimal = source.options.decimal or decimal_mark(cells, usual)
         self._parsers = [self._parser(kind) for kind in self._kinds]
+        first_shape = usual_shape(layout.samples[0])
+        self._starts_with_text = 0 in layout.data and first_shape in ("word", "prose")
         alike = len(self._kinds) == 1 or set(self._kinds) == {"vector"}
         self.kind = self._kinds[0] if alike else "record"
         self.fields = {} if alike else dict(zip(self._names, self._kinds, strict=True))
@@ -91,9 +93,11 @@ class _Table:
     def entries(self, rows: Iterator[Row]) -> Iterator[Entry]:
         header = self._layout.header
         heading = [name for name in header if name] if header else None
+        started = False
         for row in rows:
-            if row.hashed and self._is_comment(row):
+            if row.hashed and self._is_comment(row, started):
                 continue
+            started = True
             if heading and row.cells[-1] == heading[-1] and [*filter(None, row.cells)] == heading:
                 continue  # Files joined end to end repeat their header.
             try:
@@ -112,17 +116,23 @@ class _Table:
             return partial(parse_number, decimal=self._decimal)
         return str.split if self._source.options.tokens else str
 
-    def _is_comment(self, row: Row) -> bool:
+    def _is_comment(self, row: Row, started: bool) -> bool:
         if self._source.options.comments is not None:
             return self._source.options.comments
         layout, first = self._layout, row.cells[0]
-        spaced = not first.lstrip("#")[:1].strip()
-        if row.width != layout.width or (len(row.cells) == 1 and layout.width > 1):
-            return True
-        if spaced and (0 not in layout.data or self._delimiter != "\t"):
+        if row.width != layout.width or len(row.cells) < min(layout.width, 2):
             return True
         if layout.roles.get("id") == 0 and first[1:].isdecimal():
             return False
+        if not first.lstrip("#")[:1].strip():
+            # "# words" is a comment, unless it could as well be a text with its label.
+            label = layout.roles.get("label")
+            if label is None:
+                like_data = started
+            else:
+                like_data = label < len(row.cells) and row.cells[label] in layout.samples[label]
+            if not (like_data and self._starts_with_text):
+                return True
         raise self._source.error(
             row.line,
             "can't tell whether this is a comment or a row that starts with '#'; "

@@ -73,7 +73,7 @@ class _Files:
             )
         return table
 
-    def refuse(self, part: str, wrong: Array, problem: str) -> None:
+    def refuse(self, part: str, wrong: Any, problem: str) -> None:
         """Raises for the first row that is `wrong`, if any is."""
         if wrong.any():
             lines = (

@@ -1,0 +1,32 @@
+import pytest
+
+from structk import DataError, read
+
+
+def test_records_as_they_come(parse):
+    data = parse("; old style\n>a first\nacgt\nNN*\n\n>empty\n>a\n;note\n 1 AC GT\n11 tt\n>\nA-C")
+    assert data.X == ["ACGTNN*", "", "ACGTTT", "A-C"]
+    assert data.ids == ["a", "empty", "a", "4"]
+    assert data.y is None
+    assert data._where(2).endswith("line 7")
+
+
+def test_a_header_run_into_a_sequence_is_not_read_as_letters(parse):
+    text = ">a\nACGT>b\nGG\n>c\nTT\n"
+    with pytest.raises(DataError, match="line 2: '>' can't be part"):
+        parse(text)
+    with pytest.warns(UserWarning, match="skipped 1 bad record, at line 2"):
+        assert parse(text, errors="skip").X == ["TT"]
+
+
+def test_real_files_agree_with_biopython(data):
+    import gzip
+
+    from Bio import SeqIO
+
+    path = data / "sequences/ctcf.train.neg.fa.gz"
+    with gzip.open(path, "rt") as file:
+        records = list(SeqIO.parse(file, "fasta"))
+    ours = read(path)
+    assert [str(record.seq).upper() for record in records] == ours.X
+    assert ours.ids == [record.id for record in records]
