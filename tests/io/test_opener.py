@@ -50,7 +50,7 @@ def test_standard_input(monkeypatch):
 
 
 def test_a_named_encoding(parse):
-    assert parse("a\tщи\na\tюг\n".encode("koi8-r"), encoding="koi8-r").X == ["щи", "юг"]
+    assert parse("a\tщи\na\tящ\n".encode("koi8-r"), encoding="koi8-r").X == ["щи", "ящ"]
     with pytest.raises(ValueError, match="no text encoding"):
         parse(TEXT, encoding="zlib")
 
