@@ -10,6 +10,13 @@ from contextlib import contextmanager
 
 _SECONDS_BETWEEN_LINES = 5.0
 _bar_in_use = threading.Lock()
+_only_if_slow = False
+
+
+def skip_quick_jobs() -> None:
+    """From now on, off a terminal, says nothing of a job that ends before its first line."""
+    global _only_if_slow
+    _only_if_slow = True
 
 
 class Progress:
@@ -23,6 +30,7 @@ class _Lines(Progress):
     def __init__(self, title: str, total: float) -> None:
         self.title, self.total, self.done, self.note = title, total, 0.0, ""
         self.due, self.lock = time.monotonic() + _SECONDS_BETWEEN_LINES, threading.Lock()
+        self.shown = False
 
     def advance(self, amount: float = 1, note: str | None = None) -> None:
         with self.lock:
@@ -34,7 +42,7 @@ class _Lines(Progress):
     def show(self) -> None:
         share = min(self.done / self.total, 1) if self.total else 1
         print(f"{self.title}: {share:.0%} {self.note}".rstrip(), file=sys.stderr, flush=True)
-        self.due = time.monotonic() + _SECONDS_BETWEEN_LINES
+        self.due, self.shown = time.monotonic() + _SECONDS_BETWEEN_LINES, True
 
 
 class _Bar(Progress):
@@ -73,6 +81,7 @@ def track(title: str, total: float, shown: bool) -> Iterator[Progress]:
         else:
             lines = _Lines(title, total)
             yield lines
-            lines.show()
+            if lines.shown or not _only_if_slow:
+                lines.show()
     finally:
         _bar_in_use.release()

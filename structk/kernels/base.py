@@ -22,6 +22,7 @@ from structk.kernels.wrappers import (
     SumIndex,
     require_finite,
 )
+from structk.progress import track
 from structk.threads import count_threads
 
 
@@ -70,7 +71,8 @@ class Kernel(Parameters):
         index = self._index(columns)
         source = index.square if symmetric else index.rows(rows)
         warn_of_blanks(source.blank, None if symmetric else index.square.blank)
-        return fill_matrix(source, out, symmetric=symmetric, n_threads=n_threads, progress=progress)
+        with track("Gram matrix", shape[0], progress) as done:
+            return fill_matrix(source, out, symmetric=symmetric, n_threads=n_threads, done=done)
 
     def diag(self, X: Any) -> Floats:
         """Each item's value against itself."""
@@ -108,9 +110,9 @@ class Kernel(Parameters):
         return Sum(self, other) if isinstance(other, Kernel) else NotImplemented
 
     def __radd__(self, other: int) -> Kernel:
-        if isinstance(other, int) and other == 0:  # where sum() starts
-            return self
-        return NotImplemented
+        if other != 0:  # where sum() starts
+            raise TypeError(f"unsupported sum of {other!r} and a kernel; add two kernels")
+        return self
 
     def __mul__(self, other: Kernel | float) -> Kernel:
         return Product(self, other) if isinstance(other, Kernel) else self.__rmul__(other)

@@ -12,7 +12,7 @@ from structk._ext.strips import StripWriter
 from structk.arrays import Array, Integers
 from structk.errors import ItemError, warn
 from structk.memory import memory_limit
-from structk.progress import track
+from structk.progress import Progress
 from structk.threads import Check, run_tasks
 
 _STRIP = 48
@@ -46,38 +46,38 @@ def fill_matrix(
     *,
     symmetric: bool = False,
     n_threads: int = 1,
-    progress: bool = False,
+    done: Progress | None = None,
 ) -> Array:
-    """All of a source, in `out` or a new array. If `symmetric`, one triangle is computed."""
+    """All of a source, in `out` or a new array. If `symmetric`, one triangle is computed.
+
+    In all, `done` advances by the number of rows.
+    """
     n_rows, n_columns = source.shape
-    out = np.empty(source.shape) if out is None else out
+    matrix = np.empty(source.shape) if out is None else out
     if n_columns == 0:
-        return out
-    height = _STRIP_ON_DISK if symmetric and isinstance(out, np.memmap) else _STRIP
+        return matrix
+    height = _STRIP_ON_DISK if symmetric and isinstance(matrix, np.memmap) else _STRIP
+
+    def hire(check: Check) -> Callable[[int], None]:
+        writer = StripWriter(source, check)
+
+        def write(first: int) -> None:
+            last = min(first + height, n_rows)
+            bad = writer.write(matrix, first, last, symmetric)
+            if bad >= 0:
+                raise ItemError(
+                    bad,
+                    f"a kernel value is NaN or overflows {matrix.dtype}; "
+                    "normalise the kernel, or scale the data down",
+                )
+            if done is not None:
+                done.advance((last - first) * ((first + last) / n_rows if symmetric else 1))
+
+        return write
+
     # The longest strips go first, so that the threads finish together.
-    firsts = range(0, n_rows, height)[:: -1 if symmetric else 1]
-    total = n_rows * (n_rows + 1) // 2 if symmetric else n_rows
-
-    with track("Gram matrix", total, progress) as done:
-
-        def hire(check: Check) -> Callable[[int], None]:
-            writer = StripWriter(source, check)
-
-            def write(first: int) -> None:
-                last = min(first + height, n_rows)
-                bad = writer.write(out, first, last, symmetric)
-                if bad >= 0:
-                    raise ItemError(
-                        bad,
-                        f"a kernel value is NaN or overflows {out.dtype}; "
-                        "normalise the kernel, or scale the data down",
-                    )
-                done.advance((last - first) * ((first + last + 1) / 2 if symmetric else 1))
-
-            return write
-
-        run_tasks(hire, firsts, n_threads)
-    return out
+    run_tasks(hire, range(0, n_rows, height)[:: -1 if symmetric else 1], n_threads)
+    return matrix
 
 
 def warn_of_blanks(blank: Integers, of_others: Integers | None = None) -> None:

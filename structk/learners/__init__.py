@@ -1,0 +1,1 @@
+"""The scikit-learn estimators, thin over structk.machines. Import them from structk."""

@@ -1,0 +1,231 @@
+"""Turns what users pass to an estimator into what the machines take."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d, validate_data
+
+from structk.arrays import Array, Floats, Integers, Items
+from structk.checks import check_choice, check_number
+from structk.errors import DataError, ItemError
+from structk.items import as_items, count_items
+from structk.kernels.base import Kernel
+from structk.kernels.vector_index import as_vectors
+from structk.kernels.vectors import RBF, Linear, Polynomial, Sigmoid
+from structk.machines.multiclass import weigh_classes
+from structk.machines.precomputed import as_matrix
+
+KERNEL_NAMES = ("linear", "poly", "rbf", "sigmoid", "precomputed")
+
+
+def is_precomputed(kernel: object) -> bool:
+    return isinstance(kernel, str) and kernel == "precomputed"
+
+
+def takes_vectors(kernel: object) -> bool:
+    return (
+        kernel._structure == "vector" if isinstance(kernel, Kernel) else not is_precomputed(kernel)
+    )
+
+
+@contextmanager
+def as_data_errors() -> Iterator[None]:
+    """scikit-learn's complaints about data, as DataError."""
+    try:
+        yield
+    except DataError:
+        raise
+    except ValueError as error:
+        raise DataError(str(error).partition("\n")[0] + _last_hint(str(error))) from None
+
+
+def _last_hint(message: str) -> str:
+    # Between its first line and its last, a message may print the whole array.
+    lines = message.strip().splitlines()
+    if len(lines) > 1 and lines[0].startswith("The feature names"):
+        return "\n" + message.partition("\n")[2]
+    return f" {lines[-1]}" if len(lines) > 1 and "Reshape" in lines[-1] else ""
+
+
+def read_items(estimator: Any, kernel: object, X: Any, *, reset: bool) -> Items:
+    """X as `kernel` takes it. For matrices, the estimator's `n_features_in_` is set or checked."""
+    if not isinstance(kernel, Kernel) and not (isinstance(kernel, str) and kernel in KERNEL_NAMES):
+        hint = "; wrap a function of two items in Pairwise" if callable(kernel) else ""
+        raise ValueError(
+            f"kernel must be a kernel object, such as Spectrum(), or one of "
+            f"{', '.join(map(repr, KERNEL_NAMES))}, not {kernel!r}{hint}"
+        )
+    if reset:
+        for stale in ("n_features_in_", "feature_names_in_"):
+            vars(estimator).pop(stale, None)
+    if is_precomputed(kernel):
+        if not (isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind == "f"):
+            X = _validated(estimator, X, reset, dtype=[np.float64, np.float32])
+        matrix = as_matrix(X)
+        if reset:
+            estimator.n_features_in_ = matrix.shape[1]
+        return matrix
+    items = kernel._items(X) if isinstance(kernel, Kernel) else None
+    if takes_vectors(kernel):
+        items = _read_vectors(estimator, X, reset)
+    if count_items(items) == 0:
+        raise DataError("X has no items; at least 1 is needed")
+    return items
+
+
+def _read_vectors(estimator: Any, X: Any, reset: bool) -> Items:
+    if sparse.issparse(X) and not reset:
+        return as_vectors(as_items(X))  # of any width, as files leave out trailing zeros
+    if not sparse.issparse(X) and getattr(X, "ndim", 1) == 1:
+        X = (
+            as_items(X, vectors=True)
+            if not isinstance(X, np.ndarray) or X.dtype.kind in "OUS"
+            else X
+        )
+        if isinstance(X, list) and X:
+            if isinstance(X[0], Mapping):
+                return X
+            X = as_vectors(X) if not np.isscalar(X[0]) or isinstance(X[0], str | bytes) else X
+    return as_vectors(_validated(estimator, X, reset, dtype=np.float64, order="C"))
+
+
+def _validated(estimator: Any, X: Any, reset: bool, **options: Any) -> Any:
+    with as_data_errors():
+        return validate_data(
+            estimator, X, reset=reset, accept_sparse="csr", ensure_all_finite=False, **options
+        )
+
+
+def resolve_kernel(estimator: Any, items: Items, weights: Floats | None = None) -> Kernel | None:
+    """A private copy of the estimator's kernel, or None if precomputed.
+
+    A name has scikit-learn's meaning. gamma="scale" looks at the items of non-zero weight alone.
+    """
+    kernel = estimator.kernel
+    if isinstance(kernel, Kernel):
+        return kernel.__sklearn_clone__()
+    if kernel in ("precomputed", "linear"):
+        return Linear() if kernel == "linear" else None
+    gamma, coef0 = getattr(estimator, "gamma", "scale"), getattr(estimator, "coef0", 0.0)
+    if isinstance(gamma, str):
+        check_choice("gamma", gamma, ["scale", "auto"])
+        if isinstance(items, list):
+            raise ValueError("for mappings from feature to value, give gamma as a number")
+        counted = items if weights is None or weights.all() else items[np.flatnonzero(weights)]
+        spread = _variance(counted) if gamma == "scale" else 1.0
+        gamma = 1 / (items.shape[1] * spread) if spread > 1e-300 else 1.0
+    if kernel == "poly":
+        return Polynomial(getattr(estimator, "degree", 3), gamma=gamma, coef0=coef0)
+    return RBF(gamma) if kernel == "rbf" else Sigmoid(gamma, coef0=coef0)
+
+
+def _variance(matrix: Any) -> float:
+    with np.errstate(over="ignore", invalid="ignore"):
+        if sparse.issparse(matrix):
+            size = float(matrix.shape[0]) * matrix.shape[1]
+            mean = matrix.data.sum() / size
+            variance = (np.sum((matrix.data - mean) ** 2) + (size - matrix.nnz) * mean**2) / size
+        else:
+            variance = matrix.var()
+    if not np.isfinite(variance):
+        raise DataError("the features are so large that their squares overflow; scale them down")
+    return float(variance)
+
+
+def read_weights(sample_weight: Any, n_items: int) -> Floats:
+    if sample_weight is None:
+        return np.ones(n_items)
+    with as_data_errors():
+        weights = np.array(np.asarray(sample_weight), dtype=np.float64)
+    weights = np.full(n_items, weights) if weights.ndim == 0 else weights
+    if weights.shape != (n_items,):
+        raise DataError(f"sample_weight has shape {weights.shape}, but X has {n_items} items")
+    if not (valid := np.isfinite(weights) & (weights >= 0)).all():
+        position = int(np.argmin(valid))
+        raise ItemError(position, f"its weight is {weights[position]}; it must be finite and >= 0")
+    if not weights.any():
+        raise DataError("every sample weight is zero; at least one must be positive")
+    return weights
+
+
+def read_column(y: Any, n_items: int) -> Array:
+    """y as one value for each item, none of them missing."""
+    if y is None:
+        raise DataError("this estimator requires y to be passed, but the target y is None")
+    with as_data_errors():
+        column: Array = column_or_1d(y, warn=True)
+    if len(column) != n_items:
+        raise DataError(f"X has {n_items} items, but y has {len(column)}; they must be as many")
+    if column.dtype.kind in "fO":
+        for i in (
+            np.flatnonzero(~np.isfinite(column)) if column.dtype.kind == "f" else range(n_items)
+        ):
+            value = column[i]
+            if value is None or (isinstance(value, float | np.floating) and not np.isfinite(value)):
+                shown = "NaN" if value != value else "infinity" if value else value
+                raise ItemError(int(i), f"its y is {shown}; remove the item, or give it a value")
+    return column
+
+
+def read_targets(y: Any, n_items: int) -> Floats:
+    """y as real numbers."""
+    column = read_column(y, n_items)
+    try:
+        return read_column(column.astype(np.float64), n_items)
+    except DataError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise DataError(f"y must be numbers; read a table with numeric=True: {error}") from None
+
+
+def read_classes(y: Any, weights: Floats) -> tuple[Array, Integers]:
+    """The sorted classes that carry any weight, and each item's place among them.
+
+    An item of another class has weight 0, and is given place 0.
+    """
+    column = read_column(y, len(weights))
+    try:
+        classes, places = np.unique(column, return_inverse=True)
+    except TypeError:
+        raise DataError("y mixes labels of different types; make them all text") from None
+    if classes.dtype.kind not in "biuUS" and not all(isinstance(c, str) for c in classes):
+        with as_data_errors():
+            check_classification_targets(column)
+    kept = np.bincount(places, weights) > 0
+    if kept.sum() < 2:
+        among = "" if kept.all() else " among the items of non-zero weight"
+        raise DataError(
+            f"y has only one class{among}, {classes[kept].tolist()[0]!r}; classifying needs two "
+            "or more"
+        )
+    return classes[kept], np.where(kept, np.cumsum(kept) - 1, 0)[places]
+
+
+def read_class_weight(
+    class_weight: Any, classes: Array, labels: Integers, weights: Floats
+) -> Floats:
+    """Each class's factor on C."""
+    if not isinstance(class_weight, Mapping):
+        if not (
+            class_weight is None or (isinstance(class_weight, str) and class_weight == "balanced")
+        ):
+            raise ValueError(
+                f"class_weight must be None, 'balanced' or a dict of classes, not {class_weight!r}"
+            )
+        return weigh_classes(labels, weights, class_weight)
+    names = classes.tolist()
+    for name, factor in class_weight.items():
+        check_number(f"the weight of class {name!r}", factor, at_least=0)
+    # A fold may lack a class. A stray name is only a mistake if some class went without.
+    if (stray := [n for n in class_weight if n not in names]) and set(names) - set(class_weight):
+        raise ValueError(f"class_weight names {stray[0]!r}, but the classes are {names}")
+    factors = np.array([class_weight.get(name, 1.0) for name in names], dtype=np.float64)
+    if np.count_nonzero(factors) < 2:
+        raise ValueError("class_weight must leave two or more classes with a positive weight")
+    return factors

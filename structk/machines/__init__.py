@@ -1,0 +1,1 @@
+"""Joins kernels and solver: fitting, multi-class schemes and prediction. Private."""

@@ -1,0 +1,137 @@
+"""A fitted model: weighted sums of kernel values against the support items."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from structk._ext.algebra import Weighted
+from structk._ext.rows import Computed, RowSource
+from structk.arrays import Floats, Integers, Items, Sparse
+from structk.items import count_items, numbered_from, take_items
+from structk.kernels.base import Kernel
+from structk.kernels.gram import fill_matrix, warn_of_blanks
+from structk.kernels.index import Index, Scorer
+from structk.machines.precomputed import query_source, square_source
+from structk.machines.state import array_in, entry_in
+from structk.machines.trainer import coefficient_matrix
+from structk.progress import track
+from structk.solver.problems import Machine
+
+BLOCK = 16_384  # items scored at a time
+
+
+def training_source(kernel: Kernel | None, items: Items) -> RowSource:
+    """The items against themselves. Without a kernel, they are a precomputed matrix."""
+    return square_source(items) if kernel is None else kernel._index(items).square
+
+
+class Expansion:
+    """Machine m scores x as sum_j coefficients[m, j] K(x, items[j]) + intercepts[m].
+
+    `support` has the items' places among the `n_train` training items. For a precomputed matrix,
+    `kernel` and `items` are None. The index is built on first use, kept, and never saved.
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel | None,
+        items: Items,
+        support: Integers,
+        n_train: int,
+        coefficients: Sparse,
+        intercepts: Floats,
+    ) -> None:
+        self.kernel, self.items, self.support, self.n_train = kernel, items, support, n_train
+        self.coefficients, self.intercepts = coefficients, intercepts
+        self._index: Index | None = None
+        self._scorer: Scorer | None = None
+
+    @classmethod
+    def of(
+        cls,
+        kernel: Kernel | None,
+        items: Items,
+        machines: Sequence[Machine],
+        labels: Integers | None = None,
+    ) -> Expansion:
+        """Keeps the training items that any machine uses; grouped by label, if those are given."""
+        coefficients = coefficient_matrix(machines, count_items(items))
+        support = np.unique(coefficients.indices).astype(np.intp)
+        if labels is not None:
+            support = support[np.argsort(labels[support], kind="stable")]
+        kept = None if kernel is None else take_items(items, support)
+        intercepts = np.array([machine.intercept for machine in machines])
+        coefficients = coefficients[:, support].sorted_indices()
+        return cls(kernel, kept, support, count_items(items), coefficients, intercepts)
+
+    def index(self) -> Index:
+        """The support items' index. Threads that race here build equal ones."""
+        if self._index is None:
+            assert self.kernel is not None
+            self._index = self.kernel._index(self.items)
+        return self._index
+
+    def only(self, machine: int, sign: float = 1.0) -> Expansion:
+        """One machine, perhaps turned round, on the same index."""
+        weights = self.coefficients[[machine]] * sign, self.intercepts[[machine]] * sign
+        single = Expansion(self.kernel, self.items, self.support, self.n_train, *weights)
+        single._index = self.index() if self.kernel is not None and len(self.support) else None
+        return single
+
+    def blocks(
+        self, items: Items, n_threads: int = 1, progress: bool = False
+    ) -> Iterator[tuple[Floats, Floats]]:
+        """Block by block, the machines' scores and the items' values against themselves."""
+        n, blank = count_items(items), []
+        with track("Predicting", n, progress) as done:
+            for first in range(0, n, BLOCK):
+                with numbered_from(first):
+                    source = self._source(items if n <= BLOCK else items[first : first + BLOCK])
+                    scores = fill_matrix(source, n_threads=n_threads, done=done)
+                blank.append(first + source.blank)
+                yield scores + self.intercepts, source.diagonal
+        warn_of_blanks(np.concatenate(blank))
+
+    def scores(self, items: Items, n_threads: int = 1, progress: bool = False) -> Floats:
+        """A column for each machine. `items` come from `kernel._items` or `as_matrix`."""
+        return np.concatenate([scores for scores, _ in self.blocks(items, n_threads, progress)])
+
+    def _source(self, items: Items) -> RowSource:
+        if self.kernel is None:
+            return Weighted(query_source(items, self.n_train, self.support), self.coefficients)
+        if len(self.support) == 0:
+            own = self.kernel._index(items).square
+            return Weighted(Computed(lambda *_: (), own.diagonal, 0), self.coefficients)
+        if self._scorer is None:
+            self._scorer = self.index().fold(self.coefficients)
+        return self._scorer(items)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_index": None, "_scorer": None}
+
+    def state(self) -> dict[str, Any]:
+        names = "kernel", "items", "support", "n_train", "coefficients", "intercepts"
+        return {name: getattr(self, name) for name in names}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any], n_machines: int) -> Expansion:
+        kernel, n_train = entry_in(state, "kernel", Kernel | None), entry_in(state, "n_train", int)
+        support = array_in(state, "support", (None,), below=n_train)
+        items, coefficients = (
+            entry_in(state, "items", object),
+            entry_in(state, "coefficients", object),
+        )
+        if not (sparse.issparse(coefficients) and coefficients.shape == (n_machines, len(support))):
+            raise ValueError("the coefficients don't fit the support items")
+        coefficients = sparse.csr_array(coefficients, dtype=np.float64)
+        coefficients.check_format()
+        if not np.isfinite(coefficients.data).all():
+            raise ValueError("a coefficient isn't finite")
+        if kernel is not None and count_items(items := kernel._items(items)) != len(support):
+            raise ValueError("the support items don't fit their positions")
+        intercepts = array_in(state, "intercepts", (n_machines,))
+        return cls(kernel, items, support, n_train, coefficients, intercepts)

@@ -1,0 +1,1 @@
+"""The dual problems: a row source in, coefficients out. Private."""
