@@ -1,3 +1,5 @@
 """Kernels on trees."""
 
-__all__: list[str] = []
+from structk.kernels.trees.subset import SubsetTree
+
+__all__ = ["SubsetTree"]

@@ -1,0 +1,22 @@
+from typing import Any
+
+from structk._ext.keys import KeyTable
+from structk.arrays import Integers
+
+class Forest:
+    n_trees: int
+    n_subtrees: int
+    largest: int
+    # Read-only buffers, for np.asarray.
+    offsets: Any
+    labels: Any
+    sizes: Any
+    arities: Any
+    subtrees: Any
+    tops: Any
+    def __init__(self, labels: Integers, parents: Integers, offsets: Integers) -> None: ...
+    def number_subtrees(self, table: KeyTable) -> Integers: ...
+    def number_productions(self, table: KeyTable, leaves: bool) -> Integers: ...
+
+class Groups:
+    def __init__(self, forest: Forest, keys: Integers, n_members: int, n_children: int) -> None: ...
