@@ -1,0 +1,103 @@
+"""The table of commands. Only the one that is called gets imported, so that help is quick."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+from collections.abc import Callable
+from importlib import import_module
+from typing import Annotated, Any, get_type_hints
+
+import typer
+from typer.core import TyperCommand
+
+from structk import __version__
+from structk.cli import guarded
+
+#: Each is the function `command` in the module of its name.
+COMMANDS = {
+    "train": "Train a model and save it.",
+    "predict": "Apply a saved model to data.",
+    "cv": "Cross-validate a model.",
+    "gram": "Write a Gram matrix.",
+    "info": "Describe a model, or show how data is read.",
+}
+_EPILOG = "DATA is a file, CLASS=FILE, - for standard input, or corpus:NAME for a bundled corpus."
+
+
+class _Command(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = [p for p in self.params if p.param_type_name == "argument"]
+        return [*(str(argument.metavar) for argument in arguments), "[OPTIONS]"]
+
+
+def run(arguments: list[str]) -> None:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_structk)
+    called = next((word for word in arguments if not word.startswith("-")), None)
+    for name, summary in COMMANDS.items():
+        if name == called:
+            command = import_module(f"structk.cli.{name}").command
+            app.command(name, cls=_Command, epilog=_EPILOG)(_flattened(command))
+        else:
+            app.command(name, help=summary)(lambda: None)
+    typer.main.get_command(app).main(arguments, prog_name="structk")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"structk {__version__}")
+        raise typer.Exit
+
+
+def _structk(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Kernels and support vector machines for strings, trees and graphs.
+
+    To try it: structk cv corpus:splice
+    """
+
+
+def _flattened(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as typer needs it: a dataclass among its parameters becomes a flag a field."""
+    groups: dict[str, Any] = {}
+    flat: list[inspect.Parameter] = []
+    for parameter in _parameters(command):
+        if dataclasses.is_dataclass(parameter.annotation):
+            groups[parameter.name] = parameter.annotation
+            flat += _parameters(parameter.annotation)
+        else:
+            flat.append(parameter)
+
+    def call(**values: Any) -> None:
+        def work() -> None:
+            made = {
+                name: group(**{f.name: values.pop(f.name) for f in dataclasses.fields(group)})
+                for name, group in groups.items()
+            }
+            command(**values, **made)
+
+        guarded(work)  # here too, or typer would give a closed pipe the exit code of bad data
+
+    call.__doc__ = command.__doc__
+    call.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return call
+
+
+def _parameters(function: Any) -> list[inspect.Parameter]:
+    hints = get_type_hints(function, include_extras=True)
+    return [
+        parameter.replace(annotation=hints[name], kind=inspect.Parameter.KEYWORD_ONLY)
+        for name, parameter in inspect.signature(function).parameters.items()
+    ]

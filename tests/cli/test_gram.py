@@ -1,0 +1,75 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import structk
+from structk.kernels import Spectrum
+
+pytestmark = pytest.mark.usefixtures("dna")
+KERNEL = "--kernel 'Spectrum(k=4)'"
+
+
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_the_matrix_and_the_tables_beside_it(run, monkeypatch, on_disk):
+    if on_disk:
+        monkeypatch.setattr("structk.gramfile.memory_limit", lambda: 0)
+    expected = Spectrum(k=4)(structk.read("a_test.fa").X, structk.read(["b.fa", "a.fa"]).X)
+    for name in "K.npy", "K.csv":
+        run(f"gram a_test.fa --against b=b.fa --against a=a.fa -o {name} {KERNEL}")
+    np.testing.assert_array_equal(np.load("K.npy"), expected)
+    np.testing.assert_array_equal(np.loadtxt("K.csv", delimiter=","), expected)
+    assert Path("K.rows.tsv").read_text().startswith("id\na_test0\na_test1\n")
+    assert Path("K.columns.tsv").read_text().startswith("id\tlabel\nb0\tb\n")
+    assert not list(Path().glob(".*"))
+
+
+def test_libsvm_format(run):
+    Path("v").write_text("2 1:1 2:2\n7 2:0.5\n")
+    run("gram v -o K.libsvm --kernel 'Linear()'")
+    assert Path("K.libsvm").read_text() == "2 0:1 1:5.0 2:1.0\n7 0:2 1:1.0 2:0.25\n"
+    run("gram yes=a.fa no=b.fa -o K.libsvm")
+    labels = [line.split()[0] for line in Path("K.libsvm").read_text().splitlines()]
+    assert labels == ["+1"] * 30 + ["-1"] * 30
+
+
+@pytest.mark.parametrize("suffix", ["npy", "csv", "libsvm"])
+def test_the_precomputed_route_gives_the_same_scores(run, suffix):
+    run(f"train a=a.fa b=b.fa -o direct {KERNEL} -C 2")
+    run(f"gram a=a.fa b=b.fa -o K.{suffix} {KERNEL}")
+    run(f"gram a_test.fa --against a=a.fa --against b=b.fa -o T.{suffix} {KERNEL}")
+    run(f"train K.{suffix} --kernel precomputed --labels K.rows.tsv -o m -C 2 --positive a")
+    expected, result = run("predict direct a_test.fa"), run(f"predict m T.{suffix}")
+    np.testing.assert_allclose(result.column("score:a"), expected.column("score:a"), atol=2e-3)
+    assert [row["id"] for row in result.rows] == [row["id"] for row in expected.rows]
+    assert result.err == ""
+
+
+def test_a_matrix_from_elsewhere(run, fails):
+    np.save("K.npy", np.kron(np.eye(2), np.ones((3, 3))))
+    assert "--labels FILE" in fails("train K.npy --kernel precomputed -o m")
+    Path("y").write_text("u\nu\nu\nv\nv\n")
+    assert "y describes 5 rows" in fails("train K.npy --kernel precomputed --labels y -o m")
+    Path("y").write_text("u\nu\nu\nv\nv\nv\n")
+    run("train K.npy --kernel precomputed --labels y -o m -C 1")
+    assert run("predict m K.npy --labels y --json").json["accuracy"] == 1
+    np.save("K.npy", np.full((6, 6), np.nan))
+    assert "NaN" in fails("train K.npy --kernel precomputed --labels y -o m -C 1")
+
+
+def test_matrices_that_dont_fit(run, fails):
+    run("gram a=a.fa b=b.fa -o K.npy")
+    run("train K.npy --kernel precomputed -o m -C 1")
+    run("gram a=a_test.fa --against a.fa -o T.npy")
+    assert "each of the 60 training items" in fails("predict m T.npy")
+    run("gram a=a_test.fa --against b=b.fa --against a=a.fa -o T.npy")
+    assert "in their order" in fails("predict m T.npy")
+    assert "30 by 60" in fails("train T.npy --kernel precomputed -o m")
+    assert "isn't a matrix" in fails("predict m a.fa")
+
+
+@pytest.mark.parametrize("files", ["bad.fa --against a.fa", "a.fa --against bad.fa"])
+def test_a_bad_item_is_found_on_either_side(fails, files):
+    Path("bad.fa").write_text(">good\nACGT\n>bad\nACET\n")
+    message = fails(f"gram {files} -o K.npy --kernel \"Spectrum(alphabet='dna')\"")
+    assert "bad.fa, line 3" in message
