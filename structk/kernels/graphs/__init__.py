@@ -1,3 +1,5 @@
 """Kernels on graphs."""
 
-__all__: list[str] = []
+from structk.kernels.graphs.weisfeiler_lehman import WeisfeilerLehman
+
+__all__ = ["WeisfeilerLehman"]

@@ -1,0 +1,154 @@
+"""Collections of networkx graphs as flat arrays, which all the graph kernels read."""
+
+from libc.math cimport isfinite
+from libc.stdint cimport int32_t, int64_t
+
+import numpy as np
+
+from structk.errors import ItemError
+
+
+cdef class Graphs:
+    """Graph g has the nodes starts[g] to starts[g + 1], in networkx's order, and node v the arcs
+    offsets[v] to offsets[v + 1]. An arc's target is counted from its graph's first node.
+
+    An undirected edge is an arc each way, a self-loop one arc, and parallel edges are all there.
+    Labels are one more than their numbers in `symbols`, or 0 where there is none.
+    `weights` is filled only if a weight is named. `most_*` describe the largest graph.
+    """
+
+    def __init__(self, list graphs, symbols=None, node_label=None, edge_label=None, weight=None):
+        cdef Reader reader = Reader(symbols, node_label, edge_label, weight)
+        cdef int64_t[::1] starts = np.zeros(len(graphs) + 1, dtype=np.int64)
+        cdef Py_ssize_t g
+        self.size = starts.shape[0] - 1
+        self.directed = np.array([graph.is_directed() for graph in graphs], dtype=bool)
+        for g, graph in enumerate(graphs[: self.size]):
+            try:
+                reader.read(graph)
+            except ValueError as error:
+                raise ItemError(g, str(error)) from None
+            starts[g + 1] = reader.n_nodes
+        self.starts, self.offsets = starts, reader.offsets[: reader.n_nodes + 1]
+        self.labels, self.targets = reader.labels[: reader.n_nodes], reader.targets[: reader.n_arcs]
+        self.arc_labels = reader.arc_labels[: reader.n_arcs]
+        self.weights = reader.weights[: 0 if weight is None else reader.n_arcs]
+        self.most_nodes = np.diff(starts).max(initial=0)
+        self.most_arcs = np.diff(np.asarray(self.offsets)[np.asarray(starts)]).max(initial=0)
+
+
+cdef class Reader:
+    """Appends one graph after another to arrays that grow."""
+
+    cdef object symbols, node_label, edge_label, weight
+    cdef Py_ssize_t n_nodes, n_arcs
+    cdef int64_t[::1] offsets
+    cdef int32_t[::1] labels, targets, arc_labels
+    cdef double[::1] weights
+
+    def __init__(self, symbols, node_label, edge_label, weight):
+        self.symbols, self.weight = symbols, weight
+        self.node_label, self.edge_label = node_label, edge_label
+        self.offsets, self.weights = np.zeros(64, dtype=np.int64), np.zeros(64)
+        self.labels, self.targets, self.arc_labels = np.zeros((3, 64), dtype=np.int32)
+
+    cdef int read(self, graph) except -1:
+        # networkx's views cost several times as much as the dictionaries behind them.
+        cdef dict nodes = _plain(graph._node), adjacency = _plain(graph._adj), places = {}
+        cdef bint parallel = graph.is_multigraph()
+        cdef Py_ssize_t v = self.n_nodes, needed = v + len(nodes) + 1
+        if needed > self.offsets.shape[0]:
+            self.offsets, self.labels = _grown(self.offsets, needed), _grown(self.labels, needed)
+
+        name = self.node_label if any(nodes.values()) else None
+        for node, data in nodes.items():
+            if name is not None:
+                self.labels[v] = self.number(data, name, "node", node)
+            places[node] = v - self.n_nodes
+            v += 1
+
+        name = self.edge_label
+        if name is not None and not _any_edge_data(adjacency, parallel):
+            name = None
+        for node in places:
+            for other, data in _plain(adjacency[node]).items():
+                if parallel:
+                    for each in data.values():
+                        self.add_arc(places[other], each, name, node, other)
+                else:
+                    self.add_arc(places[other], data, name, node, other)
+            self.n_nodes += 1
+            self.offsets[self.n_nodes] = self.n_arcs
+        return 0
+
+    cdef int add_arc(self, int32_t target, data, name, node, other) except -1:
+        cdef Py_ssize_t t = self.n_arcs
+        if t == self.targets.shape[0]:
+            self.targets, self.arc_labels = _grown(self.targets, t), _grown(self.arc_labels, t)
+            if self.weight is not None:
+                self.weights = _grown(self.weights, t)
+        self.targets[t] = target
+        if name is not None:
+            self.arc_labels[t] = self.number(data, name, "edge", (node, other))
+        if self.weight is not None:
+            self.weights[t] = _length(data, self.weight, (node, other))
+        self.n_arcs += 1
+        return 0
+
+    cdef int32_t number(self, data, name, str kind, where) except -1:
+        if name not in data:
+            raise missing_attribute(data, name, kind, where, f"{kind}_label")
+        label = data[name]
+        try:
+            return <int32_t>self.symbols[label] + 1
+        except TypeError:
+            raise ValueError(
+                f"the label of {kind} {where!r} is a {type(label).__name__}, which isn't "
+                "hashable; use a string, a number or a tuple"
+            ) from None
+        except ValueError as error:
+            raise ValueError(f"{kind} {where!r}: {error}") from None
+
+
+def missing_attribute(data, name, kind, where, parameter):
+    """The error for a node or an edge whose attributes, `data`, lack the named one."""
+    found = f"it has {', '.join(map(repr, data))}" if data else "it has none"
+    ignore = "" if parameter == "node_attributes" else f", or pass {parameter}=None to do without"
+    return ValueError(
+        f"{kind} {where!r} has no attribute {name!r} ({found}); "
+        f"give every {kind} one, or name another with {parameter}={ignore}"
+    )
+
+
+cdef double _length(data, name, edge) except -1:
+    if name not in data:
+        raise missing_attribute(data, name, "edge", edge, "weight")
+    cdef double length
+    try:
+        length = data[name]
+    except (TypeError, OverflowError):
+        length = -1
+    if not (length >= 0 and isfinite(length)):
+        raise ValueError(
+            f"the {name!r} of edge {edge!r} is {data[name]!r}, "
+            "but a length must be a finite number, 0 or more"
+        )
+    return length
+
+
+cdef bint _any_edge_data(dict adjacency, bint parallel) except -1:
+    for neighbours in adjacency.values():
+        for data in _plain(neighbours).values():
+            if any(data.values()) if parallel else data:
+                return True
+    return False
+
+
+cdef inline dict _plain(mapping):
+    return mapping if type(mapping) is dict else dict(mapping)
+
+
+cdef _grown(values, Py_ssize_t needed):
+    grown = np.zeros(2 * needed, dtype=np.asarray(values).dtype)
+    grown[: len(values)] = values
+    return grown
