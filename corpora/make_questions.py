@@ -17,27 +17,11 @@ SIZE = 1000
 
 #: For each class, the nouns that ask for it and a phrase that does so by itself.
 CLASSES = {
-    "person": (
-        "author painter king queen inventor explorer composer architect pilot poet judge ruler "
-        "guide",
-        "(WHNP (WP who))",
-    ),
-    "place": (
-        "city country river island valley harbour province desert village mountain capital station",
-        "(WHADVP (WRB where))",
-    ),
-    "time": (
-        "year month day century decade season hour date week era age term",
-        "(WHADVP (WRB when))",
-    ),
-    "number": (
-        "height weight length price population speed depth distance width temperature age capital",
-        "(WHADVP (WRB how) (RB often))",
-    ),
-    "thing": (
-        "instrument metal engine ship book tool fabric medicine vehicle weapon ruler guide",
-        "(WHNP (WP what))",
-    ),
+    "person": ("author painter queen inventor ruler", "(WHNP (WP who))"),
+    "place": ("city country river island capital", "(WHADVP (WRB where))"),
+    "time": ("year month century season age", "(WHADVP (WRB when))"),
+    "number": ("height price population age capital", "(WHADVP (WRB how) (RB often))"),
+    "thing": ("instrument metal engine ship ruler", "(WHNP (WP what))"),
 }
 
 
@@ -58,17 +42,18 @@ GRAMMAR = {
         "(SQ (MD can) (NP (PRP you)) (VP <order> <described>) (. ?))",
     ],
     "asking": ["<alone>", "<which>"],
-    "which": ["(WHNP <wh> <focus>)", "(WHNP <wh> <adjective> <focus>)", "(WHNP <wh> <nn> <focus>)"],
+    "which": ["(WHNP <wh> <focus>)"],
     "described": [
         "(NP <head> <pp>)",
         "(NP <head> (SBAR (WHNP (WDT that)) (S <np> (VP <past>))))",
-        "(NP (NP <base> (POS 's)) <focus>)",
     ],
-    "head": ["(NP (DT the) <focus>)", "(NP (DT the) <adjective> <focus>)"],
+    "head": ["(NP (DT the) <focus>)"],
     "np": ["<base>", "<base>", "<base>", "(NP <base> <pp>)"],
     "base": ["(NP <determiner> <nn>)", "(NP <determiner> <adjective> <nn>)"],
     "pp": ["(PP <preposition> <np>)"],
-    "nn": [noun for nouns, _ in CLASSES.values() for noun in _words("NN", nouns)],
+    "nn": ["<telling>", "<neutral>", "<neutral>"],
+    "telling": [noun for nouns, _ in CLASSES.values() for noun in _words("NN", nouns)],
+    "neutral": _words("NN", "story report museum school committee festival army journey"),
     "wh": _words("WDT", "what which"),
     "be": ["(VBZ is)", "(VBD was)"],
     "order": _words("VB", "name give identify"),

@@ -18,7 +18,8 @@ from structk.modelfile.arrays import pack_array
 from structk.modelfile.classes import is_estimator, is_fitted, parameters_class
 from structk.modelfile.structures import flatten
 
-MAX_DEPTH = 150
+#: A kernel within a kernel takes three levels, and `parse` allows a hundred of those.
+MAX_DEPTH = 330
 _PLAIN = frozenset([type(None), bool, int, float, str])
 #: A mapping to at least this many vectors is stored once, however many kernels hold it.
 _MANY_VECTORS = 64

@@ -197,3 +197,8 @@ def test_a_cycle_is_refused():
     cycle.append(cycle)
     with pytest.raises(ValueError, match="nested"):
         Encoder().encode(cycle)
+
+
+def test_a_sum_of_a_hundred_kernels():
+    kernel = sum(RBF(gamma) for gamma in range(1, 101))
+    assert repr(through(kernel)) == repr(kernel)
