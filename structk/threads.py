@@ -34,28 +34,30 @@ def count_threads(n_jobs: int | None) -> int:
 def run_tasks(
     hire: Callable[[Check], Callable[[Task], Result]], tasks: Sequence[Task], n_threads: int
 ) -> list[Result]:
-    """Runs the tasks in order on `n_threads` threads, this one among them.
+    """Runs the tasks in order on `n_threads` threads. This thread is one, and takes the first.
 
     Each thread calls `hire` once for its worker, which may own scratch space.
     The first failure, Ctrl-C included, stops the other threads and is raised here.
     """
     results: dict[int, Result] = {}
     waiting = iter(enumerate(tasks))
+    first = next(waiting, None)
     lock, stop = threading.Lock(), threading.Event()
 
     def check() -> None:
         if stop.is_set():
             raise _AbandonedError
 
-    def work() -> None:
+    def take() -> tuple[int, Task] | None:
+        with lock:
+            return None if stop.is_set() else next(waiting, None)
+
+    def work(entry: tuple[int, Task] | None = None) -> None:
         try:
             worker = hire(check)
-            while not stop.is_set():
-                with lock:
-                    entry = next(waiting, None)
-                if entry is None:
-                    return
+            while entry := entry or take():
                 results[entry[0]] = worker(entry[1])
+                entry = None
         except _AbandonedError:
             pass
         except BaseException:
@@ -66,7 +68,7 @@ def run_tasks(
     with ThreadPoolExecutor(max(n_others, 1)) as pool:
         try:
             others = [pool.submit(work) for _ in range(n_others)]
-            work()
+            work(first)
             for other in others:
                 other.result()
         finally:

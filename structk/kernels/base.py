@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import field
-from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 
+from structk._ext.rows import RowSource
 from structk.arrays import Array, Floats, Items
 from structk.checks import check_flag, check_number
 from structk.items import as_items, count_items
-from structk.kernels.gram import check_output, fill_matrix, warn_of_blanks
+from structk.kernels.gram import check_output, fill_matrix, warn_of_blanks, while_mapping
 from structk.kernels.index import Index
 from structk.kernels.parameters import Parameters, spell
 from structk.kernels.wrappers import (
@@ -65,14 +65,18 @@ class Kernel(Parameters):
         shape = count_items(rows), count_items(columns)
         check_output(shape, dtype, out)
         n_threads = count_threads(n_jobs)
-        out = np.empty(shape, dtype) if out is None else out
+        matrix = np.empty(shape, dtype) if out is None else out
         if 0 in shape:
-            return out
-        index = self._index(columns)
-        source = index.square if symmetric else index.rows(rows)
+            return matrix
+
+        def prepare() -> tuple[RowSource, Index]:
+            index = self._index(columns)
+            return index.square if symmetric else index.rows(rows), index
+
+        source, index = while_mapping(matrix, prepare, n_threads if out is None else 1)
         warn_of_blanks(source.blank, None if symmetric else index.square.blank)
         with track("Gram matrix", shape[0], progress) as done:
-            return fill_matrix(source, out, symmetric=symmetric, n_threads=n_threads, done=done)
+            return fill_matrix(source, matrix, symmetric=symmetric, n_threads=n_threads, done=done)
 
     def diag(self, X: Any) -> Floats:
         """Each item's value against itself."""
@@ -118,7 +122,7 @@ class Kernel(Parameters):
         return Product(self, other) if isinstance(other, Kernel) else self.__rmul__(other)
 
     def __rmul__(self, other: float) -> Kernel:
-        return Scaled(self, other) if isinstance(other, Real) else NotImplemented
+        return Scaled(self, other)
 
 
 class StructuredKernel(Kernel):

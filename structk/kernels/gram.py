@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import mmap
+import operator
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +18,7 @@ from structk.memory import memory_limit
 from structk.progress import Progress
 from structk.threads import Check, run_tasks
 
+Result = TypeVar("Result")
 _STRIP = 48
 # Mirroring a strip writes a stretch of every earlier row. On disk that should be whole pages.
 _STRIP_ON_DISK = 1056
@@ -38,6 +42,20 @@ def check_output(shape: tuple[int, int], dtype: Any, out: Array | None) -> None:
             f"{limit / 1e9:,.1f} GB. Give the kernel to SVC, which computes rows as it needs "
             "them, or write to disk with out=numpy.lib.format.open_memmap(...) or `structk gram`"
         )
+
+
+def while_mapping(matrix: Array, prepare: Callable[[], Result], n_threads: int) -> Result:
+    """Calls `prepare`, while the other threads have the system back a new matrix with memory.
+
+    Indexing is serial, and clearing fresh pages takes about as long, so the two go side by side.
+    """
+    if n_threads == 1 or matrix.nbytes < _ALWAYS_FITS // 4:
+        return prepare()
+    one_a_page = matrix.reshape(-1)[:: mmap.PAGESIZE // matrix.itemsize]
+    touches = [partial(part.fill, 0) for part in np.array_split(one_a_page, 4 * n_threads)]
+    tasks: list[Callable[[], Any]] = [prepare, *touches]
+    result: Result = run_tasks(lambda _: operator.call, tasks, n_threads)[0]
+    return result
 
 
 def fill_matrix(
