@@ -8,6 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from structk.errors import DataError as DataError
+    from structk.io import Dataset as Dataset
+    from structk.io import read as read
+    from structk.learners.classifiers import SVC as SVC
+    from structk.learners.transformers import GramTransformer as GramTransformer
+    from structk.modelfile import load as load
+    from structk.modelfile import save as save
 
 __version__ = "0.1.0"
 
