@@ -1,7 +1,8 @@
 """Kernels on vectors, sequences, trees and graphs, and ways to combine them."""
 
-from structk.kernels import graphs, sequences, trees
+from structk.kernels import composite, graphs, sequences, trees
 from structk.kernels.base import Kernel, Normalized, Product, Scaled, Sum
+from structk.kernels.composite import *  # noqa: F403
 from structk.kernels.expression import parse
 from structk.kernels.graphs import *  # noqa: F403
 from structk.kernels.sequences import *  # noqa: F403
@@ -20,6 +21,7 @@ __all__ = [
     "Sum",
     "parse",
 ]
+__all__ += composite.__all__
 __all__ += graphs.__all__
 __all__ += sequences.__all__
 __all__ += trees.__all__

@@ -1,0 +1,3 @@
+"""Kernels made of kernels on parts, fields and pairs."""
+
+__all__: list[str] = []
