@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from structk.io import Dataset as Dataset
     from structk.io import read as read
     from structk.learners.classifiers import SVC as SVC
+    from structk.learners.classifiers import NuSVC as NuSVC
     from structk.learners.transformers import GramTransformer as GramTransformer
     from structk.modelfile import load as load
     from structk.modelfile import save as save
@@ -21,6 +22,7 @@ _HOMES = {
     "DataError": "errors",
     "Dataset": "io",
     "GramTransformer": "learners.transformers",
+    "NuSVC": "learners.classifiers",
     "SVC": "learners.classifiers",
     "load": "modelfile",
     "read": "io",
