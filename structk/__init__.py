@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from structk.io import read as read
     from structk.learners.classifiers import SVC as SVC
     from structk.learners.classifiers import NuSVC as NuSVC
+    from structk.learners.regressors import SVR as SVR
     from structk.learners.transformers import GramTransformer as GramTransformer
     from structk.modelfile import load as load
     from structk.modelfile import save as save
@@ -24,6 +25,7 @@ _HOMES = {
     "GramTransformer": "learners.transformers",
     "NuSVC": "learners.classifiers",
     "SVC": "learners.classifiers",
+    "SVR": "learners.regressors",
     "load": "modelfile",
     "read": "io",
     "save": "modelfile",
