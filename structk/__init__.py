@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from structk.learners.classifiers import SVC as SVC
     from structk.learners.classifiers import NuSVC as NuSVC
     from structk.learners.regressors import SVR as SVR
+    from structk.learners.regressors import NuSVR as NuSVR
     from structk.learners.transformers import GramTransformer as GramTransformer
     from structk.modelfile import load as load
     from structk.modelfile import save as save
@@ -24,6 +25,7 @@ _HOMES = {
     "Dataset": "io",
     "GramTransformer": "learners.transformers",
     "NuSVC": "learners.classifiers",
+    "NuSVR": "learners.regressors",
     "SVC": "learners.classifiers",
     "SVR": "learners.regressors",
     "load": "modelfile",
