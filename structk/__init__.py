@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from structk.io import read as read
     from structk.learners.classifiers import SVC as SVC
     from structk.learners.classifiers import NuSVC as NuSVC
+    from structk.learners.novelty import OneClassSVM as OneClassSVM
     from structk.learners.regressors import SVR as SVR
     from structk.learners.regressors import NuSVR as NuSVR
     from structk.learners.transformers import GramTransformer as GramTransformer
@@ -26,6 +27,7 @@ _HOMES = {
     "GramTransformer": "learners.transformers",
     "NuSVC": "learners.classifiers",
     "NuSVR": "learners.regressors",
+    "OneClassSVM": "learners.novelty",
     "SVC": "learners.classifiers",
     "SVR": "learners.regressors",
     "load": "modelfile",
