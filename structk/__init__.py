@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from structk.io import read as read
     from structk.learners.classifiers import SVC as SVC
     from structk.learners.classifiers import NuSVC as NuSVC
+    from structk.learners.novelty import SVDD as SVDD
     from structk.learners.novelty import OneClassSVM as OneClassSVM
     from structk.learners.regressors import SVR as SVR
     from structk.learners.regressors import NuSVR as NuSVR
@@ -29,6 +30,7 @@ _HOMES = {
     "NuSVR": "learners.regressors",
     "OneClassSVM": "learners.novelty",
     "SVC": "learners.classifiers",
+    "SVDD": "learners.novelty",
     "SVR": "learners.regressors",
     "load": "modelfile",
     "read": "io",
