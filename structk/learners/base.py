@@ -52,6 +52,13 @@ class KernelEstimator(BaseEstimator):
             self.feature_names_in_ = names.astype(object)
 
 
+def store_arguments(arguments: dict[str, Any]) -> None:
+    """Given an `__init__`'s locals(), keeps each argument under its name, as scikit-learn asks."""
+    vars(arguments["self"]).update(
+        {name: value for name, value in arguments.items() if name not in ("self", "__class__")}
+    )
+
+
 def read_settings(estimator: Any) -> Settings:
     check_number("tol", estimator.tol, above=0)
     check_integer("max_iter", estimator.max_iter, -1)

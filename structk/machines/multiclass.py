@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from structk.arrays import Array, Floats, Integers, Sparse
-from structk.solver.problems import Machine, c_svc
+from structk.solver.problems import Machine, c_svc, nu_svc
 from structk.solver.workspace import Workspace
 
 #: Fits machine number m to (items, signs, weights), once for each of some settings.
@@ -23,10 +23,24 @@ def soft_margin(Cs: Sequence[float], start: Sparse | None = None) -> TwoClassFit
     def fit(
         space: Workspace, m: int, items: Integers, signs: Floats, weights: Floats
     ) -> list[Machine]:
-        beta = None if start is None else start[[m]].toarray()[0, items]
-        return c_svc(space, items, signs, weights, Cs, beta)
+        return c_svc(space, items, signs, weights, Cs, _row(start, m, items))
 
     return fit
+
+
+def nu_margin(nu: float, start: Sparse | None = None) -> TwoClassFit:
+    """nu-SVC. A pair for which nu is above `Scheme.largest_nu` gets the most that it allows."""
+
+    def fit(
+        space: Workspace, m: int, items: Integers, signs: Floats, weights: Floats
+    ) -> list[Machine]:
+        return [nu_svc(space, items, signs, weights, nu, _row(start, m, items))]
+
+    return fit
+
+
+def _row(start: Sparse | None, m: int, items: Integers) -> Floats | None:
+    return None if start is None else start[[m]].toarray()[0, items]
 
 
 @dataclass(frozen=True)
@@ -65,6 +79,11 @@ class Scheme:
             )
             for a, b in self.contests
         ]
+
+    def largest_nu(self, labels: Integers, weights: Floats) -> float:
+        """Twice the smaller side's share of the weight, in the most uneven contest."""
+        totals = [[weights[side].sum() for side in pair] for pair in self.sides(labels, weights)]
+        return float(min(2 * min(pair) / sum(pair) for pair in totals if min(pair) > 0))
 
     def jobs(
         self, labels: Integers, weights: Floats, fit: TwoClassFit, n_settings: int = 1

@@ -60,7 +60,8 @@ def held_out_scores(
     """
     fold_weights = []
     for train, _ in folds:
-        own = np.bincount(train, minlength=len(labels)) * (1.0 if weights is None else weights)
+        own = np.bincount(train, minlength=len(labels)).astype(np.float64)
+        own *= 1.0 if weights is None else weights
         fold_weights.append(own * weigh_classes(labels, own, class_weight)[labels])
     trainer = Trainer(source, settings, max(Cs) * np.max(fold_weights), overlap=True)
     rising = sorted(set(Cs))

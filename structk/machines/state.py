@@ -13,6 +13,8 @@ from structk.arrays import Array
 def entry_in(state: Mapping[str, Any], name: str, kind: Any) -> Any:
     if not isinstance(state, Mapping) or name not in state or not isinstance(state[name], kind):
         raise ValueError(f"its {name} is missing, or of the wrong type")
+    if isinstance(state[name], float) and not np.isfinite(state[name]):
+        raise ValueError(f"its {name} isn't finite")
     return state[name]
 
 

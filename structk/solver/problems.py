@@ -94,3 +94,106 @@ def _balanced(start: Floats, signs: Floats) -> Floats:
     alpha = np.maximum(start * signs, 0)
     totals = np.where(signs > 0, alpha[signs > 0].sum(), alpha[signs < 0].sum())
     return signs * alpha * (totals.min() / totals) if totals.min() > 0 else np.zeros(len(signs))
+
+
+def _spread(total: float, bounds: Floats, start: Floats | None = None) -> Floats:
+    """Values within the bounds that sum to `total`: near `start`, else filled in order."""
+    values = np.zeros(len(bounds))
+    if start is not None and (start := np.maximum(start, 0)).any():
+        values = np.minimum(start * (total / start.sum()), bounds)
+    room, missing = bounds - values, total - values.sum()
+    if missing <= 1e-12 * total:
+        return values
+    before = np.cumsum(room) - room
+    return np.where(before + room <= missing, bounds, values + np.maximum(missing - before, 0))
+
+
+def nu_svc(
+    space: Workspace,
+    items: Integers,
+    signs: Floats,
+    weights: Floats,
+    nu: float,
+    start: Floats | None = None,
+) -> Machine:
+    """Either class's coefficients sum to nu/2 of the weight. The positive items come first."""
+    split = int(np.count_nonzero(signs > 0))
+    sides = slice(None, split), slice(split, None)
+    total = min(nu * weights.sum() / 2, *(weights[side].sum() for side in sides))
+    alpha = [
+        _spread(total, weights[side], None if start is None else (start * signs)[side])
+        for side in sides
+    ]
+    box = np.minimum(signs * weights, 0), np.maximum(signs * weights, 0)
+    dual = Dual(items, np.zeros(len(items)), *box, signs * np.concatenate(alpha), split=split)
+    optimum = solve(space, dual)
+    machine = machine_from(space, items, optimum)
+    rho = (optimum.biases[1] - optimum.biases[0]) / 2  # the margin, which is scaled to 1
+    if not rho > 1e-100:
+        trouble = f"at nu={nu:g} the classes overlap so much that there is no margin; raise nu"
+        return replace(machine, implied=math.inf, trouble=trouble)
+    return replace(
+        machine,
+        coefficients=machine.coefficients / rho,
+        intercept=machine.intercept / rho,
+        objective=machine.objective / rho**2,
+        squared_norm=machine.squared_norm / rho**2,
+        implied=1 / rho,
+    )
+
+
+def epsilon_svr(space: Workspace, y: Floats, weights: Floats, C: float, epsilon: float) -> Machine:
+    """Regression on one signed variable an item. `y` and `weights` span the whole source."""
+    items = np.flatnonzero(weights)
+    bounds = C * weights[items]
+    dual = Dual(items, y[items], -bounds, bounds, np.zeros(len(items)), tube=epsilon)
+    try:
+        return machine_from(space, items, solve(space, dual))
+    except UnboundedError:
+        trouble = "no function stays within epsilon of every target, so C=1 was used instead"
+        return replace(epsilon_svr(space, y, weights, 1.0, epsilon), trouble=trouble)
+
+
+def nu_svr(space: Workspace, y: Floats, weights: Floats, C: float, nu: float) -> Machine:
+    """Regression that finds its tube. Each sign has its own sum, so an item has two variables."""
+    items = np.flatnonzero(weights)
+    bounds, zeros, n = C * weights[items], np.zeros(len(items)), len(items)
+    alpha = _spread(nu * bounds.sum() / 2, bounds)
+    box = np.concatenate([zeros, -bounds]), np.concatenate([bounds, zeros])
+    start = np.concatenate([alpha, -alpha])
+    optimum = solve(space, Dual(np.tile(items, 2), np.tile(y[items], 2), *box, start, split=n))
+    beta = optimum.beta[:n] + optimum.beta[n:]
+    merged = replace(optimum, beta=beta, n_bounded=int(np.count_nonzero(np.abs(beta) >= bounds)))
+    epsilon = (optimum.biases[0] - optimum.biases[1]) / 2
+    return replace(machine_from(space, items, merged), implied=epsilon)
+
+
+def one_class(space: Workspace, weights: Floats, nu: float) -> Machine:
+    """The plane that parts the items from the origin. Coefficients sum to nu of the weight."""
+    items = np.flatnonzero(weights)
+    bounds, zeros = weights[items], np.zeros(len(items))
+    dual = Dual(items, zeros, zeros, bounds, _spread(nu * bounds.sum(), bounds))
+    return machine_from(space, items, solve(space, dual))
+
+
+def svdd(space: Workspace, weights: Floats, C: float) -> Machine:
+    """The smallest sphere (Tax and Duin 2004), whose centre is the sum of the coefficients' items.
+
+    Minimises b'Kb - b'diag(K) for 0 <= b <= C weights with sum(b) = 1. Then
+    radius^2 - distance(x)^2 = 2 f(x) - K(x, x).
+    """
+    items = np.flatnonzero(weights)
+    total = max(1 / C, 1.0)  # solved for total * b, so that `tol` means what it does in one_class
+    bounds, zeros = np.minimum(C * weights[items], 2) * total, np.zeros(len(items))
+    targets = space.source.diagonal[items] * total / 2
+    optimum = solve(space, Dual(items, targets, zeros, bounds, _spread(total, bounds)))
+    machine = machine_from(space, items, optimum)
+    centre, intercept = optimum.quadratic / total**2, machine.intercept / total
+    return replace(
+        machine,
+        coefficients=machine.coefficients / total,
+        intercept=intercept,
+        objective=2 * machine.objective / total**2,
+        squared_norm=centre,
+        implied=math.sqrt(max(centre + 2 * intercept, 0)),
+    )
