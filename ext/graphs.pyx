@@ -1,10 +1,10 @@
 """Collections of networkx graphs as flat arrays, which all the graph kernels read."""
 
-from libc.math cimport isfinite
 from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
+from structk._ext.tallies import grown
 from structk.errors import ItemError
 
 
@@ -58,7 +58,7 @@ cdef class Reader:
         cdef bint parallel = graph.is_multigraph()
         cdef Py_ssize_t v = self.n_nodes, needed = v + len(nodes) + 1
         if needed > self.offsets.shape[0]:
-            self.offsets, self.labels = _grown(self.offsets, needed), _grown(self.labels, needed)
+            self.offsets, self.labels = grown(self.offsets, needed), grown(self.labels, needed)
 
         name = self.node_label if any(nodes.values()) else None
         for node, data in nodes.items():
@@ -84,9 +84,9 @@ cdef class Reader:
     cdef int add_arc(self, int32_t target, data, name, node, other) except -1:
         cdef Py_ssize_t t = self.n_arcs
         if t == self.targets.shape[0]:
-            self.targets, self.arc_labels = _grown(self.targets, t), _grown(self.arc_labels, t)
+            self.targets, self.arc_labels = grown(self.targets, t), grown(self.arc_labels, t)
             if self.weight is not None:
-                self.weights = _grown(self.weights, t)
+                self.weights = grown(self.weights, t)
         self.targets[t] = target
         if name is not None:
             self.arc_labels[t] = self.number(data, name, "edge", (node, other))
@@ -113,10 +113,10 @@ cdef class Reader:
 def missing_attribute(data, name, kind, where, parameter):
     """The error for a node or an edge whose attributes, `data`, lack the named one."""
     found = f"it has {', '.join(map(repr, data))}" if data else "it has none"
-    ignore = "" if parameter == "node_attributes" else f", or pass {parameter}=None to do without"
+    ignore = "" if parameter == "node_attributes" else " (None does without)"
     return ValueError(
         f"{kind} {where!r} has no attribute {name!r} ({found}); "
-        f"give every {kind} one, or name another with {parameter}={ignore}"
+        f"give every {kind} one, or set {parameter} to another name{ignore}"
     )
 
 
@@ -128,10 +128,10 @@ cdef double _length(data, name, edge) except -1:
         length = data[name]
     except (TypeError, OverflowError):
         length = -1
-    if not (length >= 0 and isfinite(length)):
+    if not 0 <= length <= 1e290:  # so that no sum overflows
         raise ValueError(
             f"the {name!r} of edge {edge!r} is {data[name]!r}, "
-            "but a length must be a finite number, 0 or more"
+            "but a length must be a number from 0 to 1e290"
         )
     return length
 
@@ -146,9 +146,3 @@ cdef bint _any_edge_data(dict adjacency, bint parallel) except -1:
 
 cdef inline dict _plain(mapping):
     return mapping if type(mapping) is dict else dict(mapping)
-
-
-cdef _grown(values, Py_ssize_t needed):
-    grown = np.zeros(2 * needed, dtype=np.asarray(values).dtype)
-    grown[: len(values)] = values
-    return grown

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import KW_ONLY
+from typing import Any
 
 import numpy as np
 
 from structk._ext.colours import refine
-from structk.arrays import Items, Sparse
+from structk.arrays import Integers, Items, Sparse
 from structk.checks import check_integer
 from structk.kernels.counting import CountingKernel, count_matrix
+from structk.kernels.graphs.colour_names import DIRECTED, name_colour
 from structk.kernels.graphs.flatten import check_attribute, flatten
 from structk.kernels.vocabulary import Vocabulary
 
@@ -54,10 +56,42 @@ class WeisfeilerLehman(CountingKernel):
         check_attribute("node_label", self.node_label)
         check_attribute("edge_label", self.edge_label)
 
-    def _count(self, items: Items, vocabulary: Vocabulary) -> Sparse:
+    def _colours(self, items: Items, vocabulary: Vocabulary) -> tuple[Integers, Integers]:
+        """All colours as `refine` orders them, and where each graph's begin."""
         graphs = flatten(
             items, vocabulary.symbols, node_label=self.node_label, edge_label=self.edge_label
         )
+        if graphs.directed.any():
+            vocabulary.symbols.encode([DIRECTED])
         colours = refine(graphs, self.n_iter, vocabulary.features)
-        offsets = np.asarray(graphs.starts) * (int(self.n_iter) + 1)
-        return count_matrix(colours, offsets, len(vocabulary.features))
+        return colours, np.asarray(graphs.starts) * (int(self.n_iter) + 1)
+
+    def _count(self, items: Items, vocabulary: Vocabulary) -> Sparse:
+        return count_matrix(*self._colours(items, vocabulary), len(vocabulary.features))
+
+    def _name(self, feature: int, vocabulary: Vocabulary) -> str:
+        return name_colour(feature, vocabulary)
+
+    def _spread(self, item: Any, vocabulary: Vocabulary) -> tuple[Sparse, list[Any]]:
+        n_colours = int(self.n_iter) + 1
+        by_node = self._colours([item], vocabulary)[0].reshape(n_colours, len(item)).T.ravel()
+        offsets = np.arange(len(item) + 1) * n_colours
+        return count_matrix(by_node, offsets, len(vocabulary.features)), list(item)
+
+
+class WeisfeilerLehmanAssignment(WeisfeilerLehman):
+    """Kriege, Giscard and Wilson (2016): the best matching of two graphs' nodes by their colours.
+
+    A pair of nodes scores the number of rounds in which their colours agree. The best matching's
+    total is the sum over colours of the smaller of the two graphs' counts.
+    Parameters, colours and costs are those of `WeisfeilerLehman`.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> WeisfeilerLehmanAssignment(1, normalize=False)([nx.path_graph(3), nx.cycle_graph(3)])
+    array([[6., 4.],
+           [4., 6.]])
+    """
+
+    _minimum = True

@@ -7,8 +7,9 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 from hypothesis import strategies as st
+from numpy.testing import assert_allclose
 
-from tests.kernels.contract import assert_close
+from tests.slow_kernels.graphs import dot
 
 KINDS = (nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph)
 NODE_IDS = [0, 1, 2, -7, "a", "b", (0, 1), 2.5, frozenset(), b"x", 10**30, "0"]
@@ -81,10 +82,17 @@ def reference_cases(*names):
     return [case for case in REFERENCE["cases"] if case["kernel"] in names]
 
 
-def assert_matches(kernel, definition, graphs):
-    """The whole matrix, and the block in which the first graph is a query, equal a definition."""
+def assert_matches(kernel, definition, graphs, counts=False):
+    """The whole matrix, and the block in which the first graph is a query, equal a definition.
+
+    That is a function of two graphs, or with `counts` one that gives one graph's features.
+    """
     parameters = kernel.get_params(deep=False)
     assert not parameters.pop("normalize")
-    expected = np.array([[definition(x, y, **parameters) for y in graphs] for x in graphs])
-    assert_close(kernel(graphs), expected)
-    assert_close(kernel(graphs[:1], graphs[1:]), expected[:1, 1:])
+    if counts:
+        features = [definition(graph, **parameters) for graph in graphs]
+        expected = np.array([[dot(x, y) for y in features] for x in features])
+    else:
+        expected = np.array([[definition(x, y, **parameters) for y in graphs] for x in graphs])
+    assert_allclose(kernel(graphs), expected, rtol=1e-9, atol=1e-11)
+    assert_allclose(kernel(graphs[:1], graphs[1:]), expected[:1, 1:], rtol=1e-9, atol=1e-11)

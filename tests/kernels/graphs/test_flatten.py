@@ -27,7 +27,7 @@ def pair(first, second, **edge):
             r"node 'a' has no attribute 'label' \(it has 'atom', 'q'\)",
         ),
         (pair({"label": 6}, {}), r"node 'b' has no attribute 'label' \(it has none\)"),
-        (pair({}, {}, bond=1), r"edge \('a', 'b'\) has no .*'bond'.*edge_label=None"),
+        (pair({}, {}, bond=1), r"edge \('a', 'b'\) has no .*'bond'.*None does without"),
         (pair({"label": [6]}, {"label": 6}), "the label of node 'a' is a list"),
         (pair({"label": 6}, {"label": np.nan}), "node 'b': NaN can't be a label"),
     ],

@@ -1,0 +1,6 @@
+from structk._ext.graphs import Graphs
+from structk._ext.keys import KeyTable
+from structk.arrays import Sparse
+
+def count_paths(graphs: Graphs, table: KeyTable, weighted: bool, by_node: bool) -> Sparse: ...
+def count_visits(graphs: Graphs, table: KeyTable, most_cells: int) -> Sparse: ...

@@ -1,0 +1,4 @@
+from structk._ext.graphs import Graphs
+
+class Search:
+    def __init__(self, graphs: Graphs) -> None: ...
