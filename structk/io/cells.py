@@ -13,7 +13,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from structk.io.opener import MAX_LINE
+from structk.io.shapes import usual_shape
 
+MAX_COLUMNS = 100_000
 #: The values of the `delimiter` option that are names. With "none", a line is one cell.
 DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "none": ""}
 _DECLARED = re.compile(r'"?sep=(.)"?\n')
@@ -35,6 +37,8 @@ class Row(NamedTuple):
 
 
 def make_row(line: int, cells: list[str], hashed: bool = False, problem: str = "") -> Row:
+    if len(cells) > MAX_COLUMNS:
+        return Row(line, ["..."], 1, hashed, f"the row has over {MAX_COLUMNS:,} cells")
     width = len(cells)
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
@@ -48,19 +52,29 @@ def find_delimiter(head: str) -> str:
         return declared[1]
     lines = list(enumerate(head.split("\n", 400)[:400], 1))
     content = [line for _, line in lines if line.strip() and not line.lstrip().startswith("#")]
-    if content and all(
-        _SPACED.fullmatch(line) and "\t" not in line for line in content[1:] or content
-    ):
+    if _is_spaced(content):
         return " "
     best, best_share = "", 0.0
     for delimiter in "\t;,|":
         rows = [row for row in split_rows(lines, delimiter) if row.cells and not row.hashed]
         widths = Counter(row.width for row in rows if row.width > 1 and not row.problem)
+        if any(row.problem and row.width == 1 and row.cells == ["..."] for row in rows):
+            return delimiter
         if widths and 2 * widths.total() >= len(rows):
             share = max(widths.values()) / len(rows) + (delimiter == "\t") * 0.4
             if share > best_share:
                 best, best_share = delimiter, share
     return best
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether lines are a word and then a tree or a sequence, or a molecule and then its name."""
+    lines = lines[1:] or lines  # The first may be a header.
+    words = [line.split(maxsplit=1) for line in lines]
+    if not lines or any("\t" in line for line in lines) or any(len(two) < 2 for two in words):
+        return False
+    starts = [first for first, _ in words]
+    return all(map(_SPACED.fullmatch, lines)) or usual_shape(starts) == "molecule"
 
 
 def split_rows(lines: Iterable[tuple[int, str]], delimiter: str) -> Iterator[Row]:
@@ -73,7 +87,9 @@ def split_rows(lines: Iterable[tuple[int, str]], delimiter: str) -> Iterator[Row
         if delimiter == " ":
             yield make_row(number, line.split(maxsplit=1), hashed)
         elif '"' not in line or line.startswith("# "):
-            yield make_row(number, line.split(delimiter) if delimiter else [line], hashed)
+            yield make_row(
+                number, line.split(delimiter, MAX_COLUMNS) if delimiter else [line], hashed
+            )
         else:
             cells, problem = _split_quoted(line, delimiter, stream)
             yield make_row(number, cells, hashed, problem)
@@ -107,7 +123,7 @@ def _split_quoted(line: str, delimiter: str, stream: _Lines) -> tuple[list[str],
             end = len(line) if end < 0 else end
             cell = line[at:end]
         cells.append(cell)
-        if end == len(line):
+        if end == len(line) or len(cells) > MAX_COLUMNS:
             return cells, problem
         at = end + 1
 

@@ -7,39 +7,66 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from structk.io import fasta, libsvm, penn, table, tudataset
+from structk.io import (
+    dependencies,
+    fasta,
+    fastq,
+    graphml,
+    kelp,
+    libsvm,
+    molecules,
+    node_link,
+    penn,
+    svmlight_tk,
+    table,
+    tudataset,
+    workbook,
+)
 from structk.io.dataset import Dataset
 from structk.io.source import Source
 
 _CONTENT = re.compile(r"^[^\S\n]*([^#\s].{0,2000})", re.MULTILINE)
+_PICKS = "label id group "
+_TREES = "strip_function_tags strip_traces "
+_TABLES = _PICKS + _TREES + "column tokens structure header decimal comments missing "
 
 
 class Format(NamedTuple):
     title: str
     read: Callable[[Source], Iterator[Dataset]]
-    #: The options that it takes, beyond those that all formats take.
-    options: str = ""
     #: Judges the starts of a text's first lines, blank ones and comments aside.
-    recognise: Callable[[list[str]], bool] | None = None
+    recognise: Callable[[list[str]], bool] | None
+    #: The options that it takes, beyond those that all formats take.
+    options: str
 
 
 #: In the order in which they are tried. Any other text is a table.
 FORMATS = {
-    "fasta": Format("FASTA", fasta.read, "", fasta.recognise),
-    "libsvm": Format("LIBSVM", libsvm.read, "n_features zero_based", libsvm.recognise),
-    "trees": Format("bracketed trees", penn.read, "", penn.recognise),
-    "tudataset": Format("TUDataset", tudataset.read),
-    "table": Format(
-        "table",
-        table.read,
-        "label column id group tokens header delimiter decimal comments missing",
+    "sdf": Format("SDF", molecules.read_sdf, molecules.recognise_sdf, _PICKS + "missing"),
+    "fastq": Format("FASTQ", fastq.read, fastq.recognise, _PICKS + "missing"),
+    "fasta": Format("FASTA", fasta.read, fasta.recognise, _PICKS + "missing"),
+    "graphml": Format("GraphML", graphml.read, graphml.recognise, _PICKS + "missing"),
+    "node-link": Format("node-link JSON", node_link.read, node_link.recognise, _PICKS + "missing"),
+    "kelp": Format("KeLP", kelp.read, kelp.recognise, _TREES + "label column tokens missing"),
+    "svmlight-tk": Format(
+        "SVM-light-TK", svmlight_tk.read, svmlight_tk.recognise, _TREES + "column pairs"
     ),
+    "conllu": Format(
+        "CoNLL-U", dependencies.read, dependencies.recognise, _PICKS + "tree pos missing"
+    ),
+    "libsvm": Format("LIBSVM", libsvm.read, libsvm.recognise, "n_features zero_based"),
+    "trees": Format("bracketed trees", penn.read, penn.recognise, _TREES),
+    "tudataset": Format("TUDataset", tudataset.read, None, "label"),
+    "xlsx": Format("an Excel workbook", workbook.read, None, _TABLES + "sheet"),
+    "table": Format("table", table.read, None, _TABLES + "delimiter"),
 }
 
 
 def detect(source: Source) -> str:
-    if source.is_folder or source.text.is_zip:
+    if source.is_folder:
         return "tudataset"
+    if source.text.is_zip:
+        return "xlsx" if workbook.is_workbook(source) else "tudataset"
     lines = [match[1].rstrip() for match in islice(_CONTENT.finditer(source.text.head), 50)]
     known = (name for name, f in FORMATS.items() if lines and f.recognise and f.recognise(lines))
     return next(known, "table")

@@ -16,6 +16,7 @@ def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+_USUAL = re.compile(r"-?\d{1,99}(?:\.\d*)?", re.ASCII)
 _PLAIN = {
     mark: str.maketrans({"\u2212": "-", mark: "."} | dict.fromkeys(other + " '\u2019\xa0\u202f"))
     for mark, other in (".,", ",.")
@@ -37,6 +38,8 @@ def decimal_mark(cells: Iterable[str], default: str | None) -> str | None:
 
 def parse_number(text: str, decimal: str | None = ".") -> float:
     """A finite number. With no `decimal` mark known, it must mean the same under both."""
+    if decimal == "." and _USUAL.fullmatch(text):
+        return float(text)
     values = {
         float(text.translate(_PLAIN[mark]))
         for mark in decimal or ".,"

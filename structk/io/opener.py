@@ -47,15 +47,19 @@ def reporting(name: str, *others: type[Exception]) -> Iterator[None]:
 
 @contextmanager
 def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Text]:
-    """Opens a file, or standard input for "-"."""
+    """Opens a file, or standard input for "-". A zip archive of one file is that file."""
     name = os.fsdecode(path)
     if path == "-":
-        yield Text(sys.stdin.buffer, "standard input", encoding)
-        return
+        name = "standard input"
     with ExitStack() as stack:
-        with reporting(name):
-            stream = stack.enter_context(open(path, "rb"))
-        yield Text(stream, name, encoding)
+        with reporting(name, ValueError):
+            stream = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            text = Text(stream, name, encoding)
+            members = text.members() if text.is_zip else []
+            if len(members) == 1:
+                text = Text(stack.enter_context(text.archive.open(members[0])), name, encoding)
+                text.compression = "zip"
+        yield text
 
 
 class _Replay(io.RawIOBase):
@@ -87,6 +91,8 @@ class Text:
                     break
         self._start, self._stream = start, stream
         self.is_zip = start.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+        if start.startswith(b"\xd0\xcf\x11\xe0"):
+            raise DataError(f"{name} is an old or encrypted Office file; save it as .xlsx or CSV")
         self.encoding = encoding or json.detect_encoding(start)
         self._may_be_windows = encoding is None and self.encoding == "utf-8"
         self._decoder = codecs.getincrementaldecoder(self.encoding)()
@@ -95,6 +101,8 @@ class Text:
     @cached_property
     def archive(self) -> zipfile.ZipFile:
         """The file as a zip archive."""
+        if not self.is_zip:
+            raise DataError(f"{self.name} is not a zip archive")
         with reporting(self.name, ValueError):
             if not self.compression and self._stream.seekable():
                 return zipfile.ZipFile(self._stream)
@@ -102,6 +110,11 @@ class Text:
             if len(rest) == MAX_LINE:
                 raise DataError(f"{self.name}: a zip archive this large must be a plain file")
             return zipfile.ZipFile(io.BytesIO(self._start + rest))
+
+    def members(self) -> list[str]:
+        """The files in the archive, but for those that macOS adds."""
+        names = self.archive.namelist()
+        return [name for name in names if not re.search(r"/$|(^|/)(\._|\.DS_Store$)", name)]
 
     @cached_property
     def head(self) -> str:

@@ -32,6 +32,13 @@ class Options:
     missing: str | Sequence[str] | None = None
     n_features: int | None = None
     zero_based: bool | None = None
+    structure: str | None = None
+    sheet: Column | None = None
+    strip_function_tags: bool | None = None
+    strip_traces: bool | None = None
+    pairs: bool | None = None
+    tree: str | Sequence[str] | None = None
+    pos: str | None = None
 
     @classmethod
     def of(cls, **options: Any) -> Options:
@@ -44,6 +51,13 @@ class Options:
         check_choice("errors", self.errors, ["raise", "skip"])
         check_choice("label_case", self.label_case, [None, "keep", "lower"])
         check_choice("decimal", self.decimal, [None, ".", ","])
+        check_choice("structure", self.structure, [None, "sequence", "tree", "molecule", "vector"])
+        check_choice("pos", self.pos, [None, "upos", "xpos"])
+        for form in self.trees:
+            check_choice("tree", form, ["grct", "lct", "loct"])
+        for name in "delimiter", "encoding":
+            if not isinstance(getattr(self, name), str | None):
+                raise ValueError(f"{name} must be text, not {getattr(self, name)!r}")
         for field in fields(self):
             if str(field.type).startswith("bool") and getattr(self, field.name) is not None:
                 check_flag(field.name, getattr(self, field.name))
@@ -69,10 +83,16 @@ class Options:
             return []
         return list(self.column) if isinstance(self.column, list | tuple) else [self.column]  # type: ignore[list-item]
 
+    @property
+    def trees(self) -> list[str]:
+        several = isinstance(self.tree, list | tuple)
+        return list(dict.fromkeys(self.tree if several else [self.tree])) if self.tree else ["grct"]  # type: ignore[arg-type]
+
     def particular(self) -> set[str]:
         """The options given that only some formats take."""
         given = {field.name for field in fields(self) if getattr(self, field.name) is not None}
-        off = {name for name in ("label", "id", "group", "tokens") if getattr(self, name) is False}
+        meaningful = "header", "comments", "zero_based"
+        off = {name for name in given if getattr(self, name) is False and name not in meaningful}
         return given - off - {"numeric", "errors", "encoding", "label_case"}
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 
 from structk.brackets import BracketError, check_tree, flatten, split_trees, write_tree
 from structk.io.dataset import Dataset
@@ -15,6 +16,8 @@ _COMMENTS = ("#", ";;", "%%", "*x*")
 _UNLABELLED = re.compile(r"\(\s*\(")
 _BRACKETS = re.compile(r"[()].*[()]|\(\S*|\)|\(.{1000,}")
 _TWO_CELLS = re.compile(r"\)\s*[\t,;]\s*\(")
+#: NP-SBJ-1 and NP=2 are NP, but -LRB- stays.
+_FUNCTION_TAGS = re.compile(r"^([^-=]+)[-=].+")
 _STRETCH = 1 << 18
 
 
@@ -26,7 +29,10 @@ def recognise(lines: list[str]) -> bool:
 
 
 def read(source: Source) -> Iterator[Dataset]:
-    return source.batches(_entries(source), "tree")
+    def parse(line: int, text: str) -> Entry:
+        return Entry(line, parse_tree(text, source.options))
+
+    return source.batches(source.parsed(_trees(source), parse), "tree")
 
 
 def parse_tree(text: str, options: Options) -> str:
@@ -35,18 +41,35 @@ def parse_tree(text: str, options: Options) -> str:
         check_tree(text)
     except BracketError as error:
         raise RecordError(str(error)) from None
-    if _UNLABELLED.match(text):
-        return write_tree(*flatten(text))
+    if options.strip_traces or options.strip_function_tags or _UNLABELLED.match(text):
+        labels, parents = flatten(text)
+        if options.strip_traces:
+            labels, parents = _without_traces(labels, parents)
+        if options.strip_function_tags:
+            for node in set(parents[1:]):
+                labels[node] = _FUNCTION_TAGS.sub(r"\1", labels[node])
+        return write_tree(labels, parents)
     return " ".join(text.split()) if "\n" in text else text
 
 
-def _entries(source: Source) -> Iterator[Entry]:
+def _without_traces(labels: list[str], parents: list[int]) -> tuple[list[str], list[int]]:
+    """Drops the -NONE- nodes, and the phrases that this leaves empty."""
+    inner = set(parents)
+    silent = [False] * len(labels)
+    for node, parent in enumerate(parents):
+        silent[node] = (labels[node] == "-NONE-" and node in inner) or silent[max(parent, 0)]
+    kept = [not quiet and node not in inner for node, quiet in enumerate(silent)]
+    for node in range(len(labels) - 1, 0, -1):
+        kept[parents[node]] |= kept[node]
+    if not kept[0]:
+        raise RecordError("the tree is nothing but traces")
+    numbers = {-1: -1} | {node: i for i, node in enumerate(compress(range(len(kept)), kept))}
+    return [*compress(labels, kept)], [numbers[parent] for parent in compress(parents, kept)]
+
+
+def _trees(source: Source) -> Iterator[tuple[int, str]]:
     for first, stretch in _stretches(source):
-        for line, text in split_trees(stretch):
-            try:
-                yield Entry(first + line - 1, parse_tree(text, source.options))
-            except RecordError as problem:
-                source.fault(first + line - 1, problem)
+        yield from ((first + line - 1, text) for line, text in split_trees(stretch))
 
 
 def _stretches(source: Source) -> Iterator[tuple[int, str]]:

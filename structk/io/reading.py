@@ -170,8 +170,6 @@ class _Reading:
             batch.y = np.full(len(batch), name)
         elif self._options.label is False:
             batch.y = None
-        if self._options.group is False:
-            batch.groups = None
         if self._options.id is False:
             batch.ids = [""] * len(batch)
 

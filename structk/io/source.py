@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from structk.errors import DataError, warn
 from structk.io.dataset import Dataset
-from structk.io.opener import Text
+from structk.io.opener import MAX_LINE, Text
 from structk.io.options import Options
 
+Record = TypeVar("Record")
+
+#: Lines in a sentence or a molecule.
+MAX_RECORD_LINES = 1_000_000
 _BATCH = 1024
 _LISTED = 10
+_SORTS = {type(None): "no", str: "text as its"}
 _COMMENT = re.compile(r"\s*(#|$)")
 
 
@@ -43,6 +48,7 @@ class Source:
         self.notes: list[str] = []
         self.skipped = 0
         self._faults: list[tuple[int, str]] = []
+        self._sorts: dict[str, str] = {}
 
     @property
     def is_folder(self) -> bool:
@@ -61,6 +67,38 @@ class Source:
     def content_lines(self) -> Iterator[tuple[int, str]]:
         """The numbered lines that are neither blank nor comments."""
         return (line for line in self.text.lines() if not _COMMENT.match(line[1]))
+
+    def paragraphs(self, ends: Callable[[str], bool]) -> Iterator[tuple[int, list[str]]]:
+        """The runs of lines between those that `ends` picks, each with its first line's number."""
+        start, size = 1, 0
+        lines: list[str] = []
+        for number, line in self.text.lines():
+            if ends(line):
+                if lines:
+                    yield start, lines
+                start, size, lines = number + 1, 0, []
+                continue
+            lines.append(line)
+            size += len(line) + 1
+            if size > MAX_LINE or len(lines) > MAX_RECORD_LINES:
+                raise self.error(
+                    start,
+                    f"a record has over {MAX_RECORD_LINES:,} lines or {MAX_LINE:,} characters",
+                )
+        if lines:
+            yield start, lines
+
+    def parsed(
+        self, records: Iterable[tuple[int, Record]], parse: Callable[[int, Record], Entry]
+    ) -> Iterator[Entry]:
+        """The entries of numbered records. One that `parse` refuses is a fault."""
+        for line, record in records:
+            try:
+                entry = parse(line, record)
+            except RecordError as problem:
+                self.fault(line, problem)
+            else:
+                yield entry
 
     def error(self, line: int, problem: str) -> DataError:
         return DataError(f"{self.name}, {self.unit} {line}: {problem}")
@@ -93,25 +131,43 @@ class Source:
     def batches(
         self, entries: Iterable[Entry], kind: str, fields: dict[str, str] | None = None
     ) -> Iterator[Dataset]:
-        """Gathers entries, which all have labels or all lack them, into small data sets."""
+        """Gathers entries into small data sets."""
         batch: list[Entry] = []
         consumed = self.consumed
         for entry in entries:
             batch.append(entry)
             if len(batch) == _BATCH or self.consumed != consumed:
-                yield self._gather(batch, kind, fields or {})
+                yield from self._gather(batch, kind, fields or {})
                 batch, consumed = [], self.consumed
-        if batch:
-            yield self._gather(batch, kind, fields or {})
+        yield from self._gather(batch, kind, fields or {})
 
-    def _gather(self, batch: list[Entry], kind: str, fields: dict[str, str]) -> Dataset:
-        lines, X, labels, ids, groups = map(list, zip(*batch, strict=True))
-        data = self.dataset(
-            np.array(X, dtype=np.float64) if kind == "vector" else X,
-            None if labels[0] is None else np.array(labels),
-            None if groups[0] is None else np.array(groups),
-            lines,
-            kind,
-        )
-        data.ids, data._fields = ids, fields
-        return data
+    def _gather(self, batch: list[Entry], kind: str, fields: dict[str, str]) -> Iterator[Dataset]:
+        batch = self._uniform(self._uniform(batch, "label"), "group")
+        if batch:
+            lines, X, labels, ids, groups = map(list, zip(*batch, strict=True))
+            data = self.dataset(
+                np.array(X) if kind == "vector" and isinstance(X[0], list) else X,
+                None if labels[0] is None else np.array(labels),
+                None if groups[0] is None else np.array(groups),
+                lines,
+                kind,
+            )
+            data.ids, data._fields = ids, fields
+            yield data
+
+    def _uniform(self, batch: list[Entry], role: str) -> list[Entry]:
+        """The entries whose label or group is text, a number or absent, as the first ones' are."""
+        if not batch or getattr(self.options, role) is False:
+            return [entry._replace(**{role: None}) for entry in batch]  # type: ignore[arg-type]
+        sorts = [_SORTS.get(type(getattr(entry, role)), "a number as its") for entry in batch]
+        usual = self._sorts.setdefault(role, next((s for s in sorts if s != "no"), "no"))
+        if set(sorts) == {usual}:
+            return batch
+        for entry, sort in zip(batch, sorts, strict=True):
+            if sort != usual:
+                self.fault(
+                    entry.line,
+                    f'this record has {sort} {role}, unlike others; pass errors="skip" to leave '
+                    f"it out, or {role}=False to read no {role}s",
+                )
+        return [entry for entry, sort in zip(batch, sorts, strict=True) if sort == usual]

@@ -30,13 +30,12 @@ class _Files:
         if source.is_folder:
             with reporting(source.name):
                 folder = Path(source.name)
-                found = [*folder.glob("*.txt*")]
+                found = [*folder.glob("[!.]*.txt*")]
                 if not any(_INDICATOR.fullmatch(path.name) for path in found):
-                    found = [*folder.glob("*/*.txt*")]
+                    found = [*folder.glob("*/[!.]*.txt*")]
                 names = [path.relative_to(folder).as_posix() for path in found]
         else:
-            names = source.text.archive.namelist() if source.text.is_zip else []
-        names = [name for name in names if not Path(name).name.startswith("._")]
+            names = source.text.members() if source.text.is_zip else []
         stems = sorted({match[1] for match in map(_INDICATOR.fullmatch, names) if match})
         if len(stems) != 1:
             raise DataError(
@@ -46,7 +45,7 @@ class _Files:
         self._stem = stems[0]
         part = re.compile(re.escape(self._stem) + r"(\w+)\.txt(?:\.gz|\.bz2|\.xz)?")
         self._names = {match[1]: match[0] for match in map(part.fullmatch, names) if match}
-        self.used: list[str] = []
+        self.used: dict[str, None] = {}
 
     def __contains__(self, part: str) -> bool:
         return part in self._names
@@ -54,7 +53,7 @@ class _Files:
     def table(self, part: str, rows: int | None = None, width: int | None = None) -> Array:
         if part not in self:
             raise DataError(f"{self._source.name}: {self._stem}{part}.txt is missing")
-        self.used.append(part)
+        self.used[part] = None
         dtype = np.float64 if part.endswith(("attributes", "graph_labels")) else np.int64
         tables = []
         for first, block in self._blocks(part):
@@ -158,6 +157,9 @@ def read(source: Source) -> Iterator[Dataset]:
         graph.add_nodes_from(enumerate(islice(node_data, size)))
         graph.add_edges_from(islice(links, degree))
         graphs.append(graph)
+    if "graph_attributes" in files:
+        for graph, values in zip(graphs, files.table("graph_attributes", count), strict=True):
+            graph.graph["attributes"] = values
     source.unit = "graph"
     source.notes.append(f"{len(owner):,} nodes, {len(kept):,} edges; from {', '.join(files.used)}")
     if graphs:
@@ -165,10 +167,24 @@ def read(source: Source) -> Iterator[Dataset]:
 
 
 def _targets(files: _Files, source: Source) -> Array | None:
-    if "graph_labels" not in files:
-        return None
-    y = files.table("graph_labels", width=1)[:, 0]
-    return y.astype(np.int64) if ((y == y.round()) & (abs(y) < 2**53)).all() else y
+    """The classes; or a column of the graphs' attributes, as sets for regression have."""
+    label = source.options.label
+    if label is None or label is False:
+        if "graph_labels" in files:
+            y = files.table("graph_labels", width=1)[:, 0]
+            whole = ((y == y.round()) & (abs(y) < 2**53)).all() and not source.options.numeric
+            return y.astype(np.int64) if whole else y
+        if "graph_attributes" not in files:
+            return None
+    table = files.table("graph_attributes")
+    if label is False or (label is None and table.shape[1] == 1):
+        return table[:, 0]
+    if not (str(label).isdecimal() and 1 <= int(str(label)) <= table.shape[1]):
+        raise DataError(
+            f"{source.name}: the graphs have {table.shape[1]} attributes; "
+            "pass label=NUMBER to pick the target"
+        )
+    return table[:, int(str(label)) - 1]
 
 
 def _columns(files: _Files, owner: str, rows: int) -> dict[str, Array]:

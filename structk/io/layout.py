@@ -1,0 +1,163 @@
+"""Where a table starts below any title, and whether it has a header, judged by its first rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from structk.io.cells import Row
+from structk.io.options import Options
+from structk.io.shapes import (
+    STRUCTURED,
+    heading,
+    may_be_smiles,
+    repeats,
+    role_of,
+    shape,
+    usual_shape,
+)
+from structk.io.source import Source, shown
+
+_TITLE_ROWS = 20
+
+
+class Layout:
+    """Made from the first rows that aren't empty. Columns are counted from 0."""
+
+    def __init__(self, rows: list[Row], source: Source) -> None:
+        widths = Counter(row.width for row in [row for row in rows if not row.hashed] or rows)
+        width = max(widths, key=lambda w: (widths[w] * (1 if w > 1 else 0.5), -w))
+        first, has_header = _find_start(rows, width, source)
+        #: The position among the rows at which the data starts.
+        self.start = first + has_header
+        self.header: list[str] = []
+        if has_header:
+            row = rows[first]
+            self.header = _over_columns(row, rows[self.start :], width)
+            if row.hashed:
+                self.header[0] = self.header[0].lstrip("# ")
+            width = max(len(self.header), min(width, row.width))
+            self.header += [""] * (width - len(self.header))
+        self.width = width
+        #: The first cells of each column, and what they look like.
+        self.samples = _samples(rows[self.start :], width)
+        self.shapes = [usual_shape(sample) for sample in self.samples]
+        for column, name in enumerate(self.header):
+            if role_of(name) == "molecule":
+                self.shapes[column] = "molecule"
+
+    def name(self, column: int) -> str:
+        return (self.header[column] if self.header else "") or f"column{column + 1}"
+
+    def describe(self, columns: list[int]) -> str:
+        names = [shown(self.name(c)) if self.header else f"column {c + 1}" for c in columns[:8]]
+        return ", ".join(names) + ", ..." * (len(columns) > 8)
+
+
+def _over_columns(header: Row, below: list[Row], width: int) -> list[str]:
+    """A header's cells. R writes no heading over its row names, which are all different."""
+    body = [row.cells for row in below if not row.hashed]
+    short = header.width == width - 1 and all(len(cells) == width for cells in body)
+    row_names = short and len({cells[0] for cells in body}) == len(body)
+    return [""] * row_names + header.cells
+
+
+def _samples(rows: list[Row], width: int) -> list[list[str]]:
+    plain = [row for row in rows if not row.hashed] or rows
+    fitting = [row for row in plain if len(row.cells) <= width <= row.width] or plain[:10]
+    return [[row.cells[c] if c < len(row.cells) else "" for row in fitting] for c in range(width)]
+
+
+def _find_start(rows: list[Row], width: int, source: Source) -> tuple[int, bool]:
+    """The position of the table's first row, and whether that is a header."""
+    options = source.options
+    full = (
+        i
+        for i, row in enumerate(rows)
+        if (not row.hashed or options.comments is False)
+        and sum(map(bool, row.cells)) >= min(width, 2)
+    )
+    first = next(full, 0)
+    wanted = _wanted(options)
+    if options.header is not False:
+        for i in range(max(first - _TITLE_ROWS, 0), min(first + _TITLE_ROWS, len(rows))):
+            cells = rows[i].cells
+            if wanted and wanted <= set(map(heading, cells)) and len(cells) >= min(width, 2):
+                return i, True
+            # Below other full rows it takes more to be a header, since those will be dropped.
+            known = len({cell for cell in cells if role_of(cell)})
+            if known >= 2 and len(cells) >= width - 1 and not _under_data(rows, i, width):
+                return i, True
+    has_header = options.header
+    if has_header is None:
+        has_header = bool(wanted) or _is_header(rows[first], rows[first + 1 :], width, source)
+    if has_header:
+        return first, True
+    # Without a header, only a gap tells a title from a damaged first row.
+    gaps = [i for i in range(1, first + 1) if rows[i].line > rows[i - 1].line + 1]
+    if gaps and all(shape(row.cells[0]) in ("word", "prose") for row in rows[: gaps[-1]]):
+        return gaps[-1], False
+    return 0, False
+
+
+def _wanted(options: Options) -> set[str]:
+    """The headings that the user has named."""
+    picks = [options.label, options.id, options.group, *options.columns]
+    return {heading(pick) for pick in picks if isinstance(pick, str) and not pick.isdecimal()}
+
+
+def _under_data(rows: list[Row], position: int, width: int) -> bool:
+    """Whether a row above `position` is like the rows below, as a title wouldn't be."""
+    header = rows[position].cells
+    below = _samples([row for row in rows[position + 1 :] if row.cells != header], width)
+    return any(
+        cell and (cell in column or shape(cell) in STRUCTURED)
+        for row in rows[:position]
+        if len(row.cells) == width > 1 and not row.hashed
+        for cell, column in zip(row.cells, below, strict=True)
+    )
+
+
+def _is_header(row: Row, below: list[Row], width: int, source: Source) -> bool:
+    verdict = _judge(row, below, width)
+    if verdict is None:
+        raise source.error(
+            row.line,
+            f"can't tell whether {shown(', '.join(row.cells))} is a header or data; "
+            "pass header=True or header=False",
+        )
+    return verdict
+
+
+def _judge(row: Row, below: list[Row], width: int) -> bool | None:
+    samples = _samples([other for other in below if other.cells != row.cells], width)
+    columns = [
+        (cell, sample, usual_shape(sample))
+        for cell, sample in zip(_over_columns(row, below, width), samples, strict=False)
+        if cell
+    ]
+    cells = [cell for cell, _, _ in columns]
+    shapes = {shape(cell) for cell in cells if not role_of(cell)}
+    stands_out = any(_stands_out(cell, usual) for cell, _, usual in columns)
+    if stands_out and len(cells) > 1 and cells == [str(i) for i in range(len(cells))]:
+        return True  # pandas numbers the columns that have no names.
+    recurs = {usual for cell, sample, usual in columns if cell in sample}
+    if recurs or shapes & STRUCTURED:
+        return False
+    named = any(map(role_of, cells))
+    if "number" in shapes:
+        return None if stands_out or named else False
+    if named or (stands_out and width > 1):
+        return True
+    if stands_out:
+        return None
+    if "prose" in shapes or (width == 1 and (" " in cells[0] or "word" in map(shape, samples[0]))):
+        return False
+    # Short words over sentences or over classes, and none of them met again.
+    suspect = any(usual == "prose" or repeats(sample, 6) for _, sample, usual in columns)
+    return None if suspect else False
+
+
+def _stands_out(cell: str, usual: str) -> bool:
+    if usual == "molecule":
+        return not may_be_smiles(cell)
+    return usual in ("tree", "letters", "number") and shape(cell) not in (usual, "prose")
