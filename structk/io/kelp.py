@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from structk.errors import DataError
 from structk.io.dataset import Dataset
 from structk.io.labels import parse_label
 from structk.io.numerals import is_number, parse_number
@@ -31,7 +32,13 @@ def recognise(lines: list[str]) -> bool:
 
 def read(source: Source) -> Iterator[Dataset]:
     entries = source.parsed(source.content_lines(), partial(_entry, options=source.options))
-    return read_views(source, entries)
+    label = source.options.label
+    found = not label
+    for batch in read_views(source, entries):
+        found = found or bool(np.any(batch.y != -1))
+        yield batch
+    if not found:
+        raise DataError(f"{source.name}: label={label!r} names no label of any line")
 
 
 def _entry(number: int, line: str, options: Options) -> Entry:

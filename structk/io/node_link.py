@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Dataset]:
     first = [line for _, line in zip(range(2), lines, strict=False)]
     starts = [line.lstrip()[0] for _, line in first]
     records: Iterator[tuple[int, Any]] = chain(first, lines)
-    if starts and set(starts) != {"{"} and not first[0][1].rstrip().endswith("}"):
+    if starts and (starts[0] == "[" or (set(starts) != {"{"} and first[0][1].rstrip()[-1] != "}")):
         records = enumerate(_whole_file(records, source), 1)
         source.unit = "graph"
     return source.batches(source.parsed(records, partial(_entry, options=source.options)), "graph")

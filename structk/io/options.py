@@ -85,8 +85,8 @@ class Options:
 
     @property
     def trees(self) -> list[str]:
-        several = isinstance(self.tree, list | tuple)
-        return list(dict.fromkeys(self.tree if several else [self.tree])) if self.tree else ["grct"]  # type: ignore[arg-type]
+        forms: Any = self.tree or "grct"
+        return list(dict.fromkeys(forms)) if isinstance(forms, list | tuple) else [forms]
 
     def particular(self) -> set[str]:
         """The options given that only some formats take."""

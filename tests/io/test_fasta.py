@@ -30,3 +30,22 @@ def test_real_files_agree_with_biopython(data):
     ours = read(path)
     assert [str(record.seq).upper() for record in records] == ours.X
     assert ours.ids == [record.id for record in records]
+
+
+HEADED = ">s1|chr1 class=a|b 0.5\nAC\n>s2|chr2 class=c 2\nGT\n"
+
+
+def test_labels_ids_and_groups_from_headers(parse):
+    data = parse(HEADED, label="class", id=1, group="2")
+    assert (data.y.tolist(), data.ids) == (["a", "c"], ["s1", "s2"])
+    assert data.groups.tolist() == ["chr1", "chr2"]
+    assert parse(HEADED, label=r"(\S+)$", numeric=True).y.tolist() == [0.5, 2]
+    with pytest.raises(DataError, match="line 3: label=5 finds nothing in the header"):
+        parse(HEADED, label=5)
+    with pytest.raises(ValueError, match="not a regular expression"):
+        parse(HEADED, label="(")
+
+
+def test_a_title_does_not_turn_fasta_into_a_table(parse):
+    with pytest.raises(DataError, match="line 1: expected a '>' line"):
+        parse("My peaks\n>a\nACGT\n>b\nGGCC\n")

@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import sys
+import zipfile
 
 import pytest
 
@@ -81,3 +82,11 @@ def test_an_endless_line_is_refused(monkeypatch, parse):
     monkeypatch.setattr(opener, "MAX_LINE", 2_000_000)
     with pytest.raises(DataError, match="line 2: longer than 2,000,000 characters"):
         parse(gzip.compress(b">a\n" + b"A" * 3_000_000))
+
+
+def test_a_zip_archive_of_one_file_is_that_file(parse):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("folder/data.tsv", TEXT)
+        archive.writestr("__MACOSX/folder/._data.tsv", "")
+    assert parse(file.getvalue()).X == parse(gzip.compress(file.getvalue())).X == ITEMS

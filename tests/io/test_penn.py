@@ -1,6 +1,6 @@
 import pytest
 
-from structk import DataError
+from structk import DataError, read
 from structk.io import penn
 
 TREES = ["(S (NP (D a) (N dog)) (, ,))", "(S (# #) (V ran))"]
@@ -26,3 +26,43 @@ def test_an_unbalanced_tree_spoils_only_itself(parse):
         parse(text)
     with pytest.warns(UserWarning, match="1 bad record, at line 2"):
         assert parse(text, errors="skip").X == ["(A b)", "(F g)"]
+
+
+TRACED = (
+    "( (S (NP-SBJ-1 (-NONE- *T*-1)) (VP=2 (VB go-go) (S (NP (-NONE- *))) (-LRB- -LRB-)) (X (a-b))))"
+)
+
+
+@pytest.mark.parametrize(
+    ("options", "tree"),
+    [
+        ({"strip_traces": True}, "(S (VP=2 (VB go-go) (-LRB- -LRB-)) (X a-b))"),
+        (
+            {"strip_function_tags": True},
+            "(S (NP (-NONE- *T*-1)) (VP (VB go-go) (S (NP (-NONE- *))) (-LRB- -LRB-)) (X a-b))",
+        ),
+    ],
+)
+def test_stripping(parse, options, tree):
+    assert parse(TRACED, **options).X == parse(f"a\t{TRACED}", **options).X == [tree]
+
+
+@pytest.mark.parametrize("text", ["((S(N(dog))(P(\\()))) ", "(((S (N dog) (P \\())))"])
+def test_other_spellings(parse, text):
+    assert parse(text).X == ["(S (N dog) (P \\())"]
+
+
+def test_a_very_deep_tree(parse):
+    depth = 100_000
+    (tree,) = parse("(A-B " * depth + "x" + ")" * depth, strip_function_tags=True).X
+    assert tree == "(A " * depth + "x" + ")" * depth
+
+
+def test_a_real_file_agrees_with_nltk(data):
+    import gzip
+
+    from nltk import Tree
+
+    path = data / "trees/gum_news_nasa.ptb.gz"
+    expected = Tree.fromstring(f"(ALL {gzip.decompress(path.read_bytes()).decode()})")
+    assert [Tree.fromstring(tree) for tree in read(path).X] == list(expected)

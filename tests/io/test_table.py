@@ -178,3 +178,15 @@ def test_bad_rows(parse, row, problem, place):
         parse(text)
     with pytest.warns(UserWarning, match=f"1 bad record, at line {place + 1}"):
         assert parse(text, errors="skip").X == ["(A b)", "(C d)"] * 2
+
+
+def test_several_data_columns_are_a_record(parse):
+    data = parse("qid,label,question,parse,length\nq,a,Why so?,(A b),2\nq,b,How?,(C d),1\n")
+    assert data.X[1] == {"question": "How?", "parse": "(C d)", "length": {"length": 1}}
+    assert data._fields == {"question": "sequence", "parse": "tree", "length": "vector"}
+    assert data.groups.tolist() == ["q", "q"]
+
+
+def test_a_row_of_endless_cells_is_refused(parse):
+    with pytest.raises(DataError, match="line 1: the row has over 100,000 cells"):
+        parse("1," * 200_000)

@@ -60,3 +60,13 @@ def test_damage(folder, changes, message):
 def test_published_counts(data, name, counts):
     graphs = read(data / f"graphs/{name}.zip").X
     assert (len(graphs), sum(map(len, graphs)), sum(g.size() for g in graphs)) == counts
+
+
+def test_targets_for_regression(folder):
+    assert read(folder(graph_labels=None, graph_attributes="0.5\n2\n")).y.tolist() == [0.5, 2]
+    path = folder(graph_labels=None, graph_attributes="1, 2\n3, 4\n", edge_attributes="9\n" * 6)
+    with pytest.raises(DataError, match="2 attributes; pass label=NUMBER"):
+        read(path)
+    data = read(path, label=2)
+    assert (data.y.tolist(), data.X[1].graph["attributes"].tolist()) == ([2, 4], [3, 4])
+    assert data.X[0].edges[0, 1]["attributes"].tolist() == [9]
