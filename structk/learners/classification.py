@@ -93,7 +93,7 @@ class SupportVectorClassifier(ClassifierMixin, KernelMachine):
         calibration = None
         if self.probability:
             seed = check_random_state(self.random_state).randint(2**31)
-            calibration = Calibration(seed, sample_weights)
+            calibration = Calibration(seed, weights)
         machines, sigmoids = fit_classes(
             source, settings, scheme, labels, weights, fit, bound, calibration
         )

@@ -60,7 +60,7 @@ def query_source(matrix: Array, n_train: int, columns: Array) -> RowSource:
     if matrix.shape[1] != n_train:
         hint = "; this looks like its transpose" if matrix.shape[0] == n_train else ""
         raise DataError(
-            f"X has {matrix.shape[1]} features, but the model is expecting {n_train} features as "
+            f"X has {matrix.shape[1]} features, but structk is expecting {n_train} features as "
             f"input: a precomputed matrix needs a column for each training item{hint}"
         )
     return Stored(matrix, np.full(len(matrix), np.nan), columns=columns.astype(np.intp))

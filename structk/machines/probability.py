@@ -15,11 +15,11 @@ def fit_sigmoid(scores: Floats, positive: Floats, weights: Floats) -> tuple[floa
 
     A stays negative: scores that tell nothing give nearly the prior, in the order of the scores.
     """
-    n_positive, n_negative = weights @ positive, weights @ (1 - positive)
+    n_positive, n_negative = positive.sum(), (1 - positive).sum()
     targets = np.where(positive, (n_positive + 1) / (n_positive + 2), 1 / (n_negative + 2))
     scale = float(np.abs(scores).max(initial=0)) or 1.0
     design = np.column_stack([scores / scale, np.ones(len(scores))])
-    prior = float(np.log((n_negative + 1) / (n_positive + 1)))
+    prior = float(np.log((weights @ (1 - targets)) / (weights @ targets)))
 
     def loss(point: Floats) -> float:
         z = design @ point

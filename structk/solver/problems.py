@@ -96,16 +96,24 @@ def _balanced(start: Floats, signs: Floats) -> Floats:
     return signs * alpha * (totals.min() / totals) if totals.min() > 0 else np.zeros(len(signs))
 
 
-def _spread(total: float, bounds: Floats, start: Floats | None = None) -> Floats:
-    """Values within the bounds that sum to `total`: near `start`, else filled in order."""
-    values = np.zeros(len(bounds))
-    if start is not None and (start := np.maximum(start, 0)).any():
-        values = np.minimum(start * (total / start.sum()), bounds)
-    room, missing = bounds - values, total - values.sum()
-    if missing <= 1e-12 * total:
-        return values
-    before = np.cumsum(room) - room
-    return np.where(before + room <= missing, bounds, values + np.maximum(missing - before, 0))
+def _spread(total: float, bounds: Floats) -> Floats:
+    """Values that sum to `total`, each filled to its bound before the next begins."""
+    values: Floats = np.clip(total - (np.cumsum(bounds) - bounds), 0, bounds)
+    return values
+
+
+def _resume(total: float, bounds: Floats, start: Floats | None) -> Floats:
+    """As `_spread`, but near some multiple of `start`, with what was at its bound still there."""
+    if start is None or not (shares := np.maximum(start, 0) / bounds).any():
+        return _spread(total, bounds)
+    shares /= shares.max()
+    if np.count_nonzero(shares > 1 - 1e-12) == 1:  # none was, so the scale is free
+        shares *= min(1, total / (shares @ bounds))
+    order = np.argsort(-shares, kind="stable")
+    kept = _spread(total, np.where(shares > 1 - 1e-12, bounds, shares * bounds)[order])
+    room = bounds[order] - kept
+    added = _spread(total - kept.sum(), room)
+    return np.where(added == room, bounds[order], kept + added)[np.argsort(order)]
 
 
 def nu_svc(
@@ -121,7 +129,7 @@ def nu_svc(
     sides = slice(None, split), slice(split, None)
     total = min(nu * weights.sum() / 2, *(weights[side].sum() for side in sides))
     alpha = [
-        _spread(total, weights[side], None if start is None else (start * signs)[side])
+        _resume(total, weights[side], None if start is None else (start * signs)[side])
         for side in sides
     ]
     box = np.minimum(signs * weights, 0), np.maximum(signs * weights, 0)
@@ -129,9 +137,11 @@ def nu_svc(
     optimum = solve(space, dual)
     machine = machine_from(space, items, optimum)
     rho = (optimum.biases[1] - optimum.biases[0]) / 2  # the margin, which is scaled to 1
+    if not rho > space.settings.tol:
+        trouble = f"at nu={nu:g} there is no margin wider than tol; raise nu, or lower tol"
+        machine = replace(machine, implied=math.inf, trouble=trouble)
     if not rho > 1e-100:
-        trouble = f"at nu={nu:g} the classes overlap so much that there is no margin; raise nu"
-        return replace(machine, implied=math.inf, trouble=trouble)
+        return machine
     return replace(
         machine,
         coefficients=machine.coefficients / rho,
