@@ -18,8 +18,8 @@ def main(source: str, target: str) -> None:
     name, parameters, graphs, processor_time = pickle.loads(Path(source).read_bytes())
     if processor_time:
         harness._clock = time.process_time
-    kernel = getattr(grakel.kernels, name)
-    seconds, K = harness.timed(lambda: kernel(normalize=True, **parameters).fit_transform(graphs))
+    kernel, parameters = getattr(grakel.kernels, name), {"normalize": True, **parameters}
+    seconds, K = harness.timed(lambda: kernel(**parameters).fit_transform(graphs))
     np.savez(target, seconds=seconds, K=K)
 
 

@@ -1,6 +1,8 @@
 """Collections of networkx graphs as flat arrays, which all the graph kernels read."""
 
-from libc.stdint cimport int32_t, int64_t
+cimport cython
+from cpython.long cimport PyLong_AsLongLongAndOverflow
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 import numpy as np
 
@@ -37,24 +39,74 @@ cdef class Graphs:
         self.most_arcs = np.diff(np.asarray(self.offsets)[np.asarray(starts)]).max(initial=0)
 
 
+@cython.final
+cdef class Places:
+    """Each node's position in its graph.
+
+    Whole numbers that lie close together are looked up in an array: in a large graph, a
+    dictionary would miss the cache several times for each edge.
+    """
+
+    cdef dict nodes, by_id
+    cdef int32_t[::1] by_number
+    cdef uint64_t lowest, span
+
+    def __init__(self):
+        self.by_number = np.empty(0, dtype=np.int32)
+
+    cdef int reset(self, dict nodes) except -1:
+        cdef int overflow = 0
+        cdef int64_t number, low = 0, high = 0
+        cdef Py_ssize_t n = 0
+        self.nodes, self.by_id, self.span = nodes, None, 0
+        for node in nodes:
+            if type(node) is not int:
+                return 0
+            number = PyLong_AsLongLongAndOverflow(node, &overflow)
+            low, high = (min(low, number), max(high, number)) if n else (number, number)
+            n += 1
+            if overflow or <uint64_t>high - <uint64_t>low >= 4 * <uint64_t>len(nodes):
+                return 0
+        self.lowest, self.span = low, high - low + 1
+        if self.span > <uint64_t>self.by_number.shape[0]:
+            self.by_number = grown(self.by_number, self.span)
+        self.by_number[: self.span] = -1
+        for n, node in enumerate(nodes):
+            self.by_number[<int64_t>node - low] = n
+        return 0
+
+    cdef int32_t find(self, node) except -1:
+        cdef int overflow
+        cdef uint64_t at
+        if self.span and type(node) is int:
+            at = <uint64_t>PyLong_AsLongLongAndOverflow(node, &overflow) - self.lowest
+            if not overflow and at < self.span and self.by_number[at] >= 0:
+                return self.by_number[at]
+        if self.by_id is None:
+            self.by_id = {each: place for place, each in enumerate(self.nodes)}
+        return self.by_id[node]
+
+
+@cython.final
 cdef class Reader:
     """Appends one graph after another to arrays that grow."""
 
     cdef object symbols, node_label, edge_label, weight
+    cdef Places places
     cdef Py_ssize_t n_nodes, n_arcs
     cdef int64_t[::1] offsets
     cdef int32_t[::1] labels, targets, arc_labels
     cdef double[::1] weights
 
     def __init__(self, symbols, node_label, edge_label, weight):
-        self.symbols, self.weight = symbols, weight
+        self.symbols, self.weight, self.places = symbols, weight, Places()
         self.node_label, self.edge_label = node_label, edge_label
         self.offsets, self.weights = np.zeros(64, dtype=np.int64), np.zeros(64)
         self.labels, self.targets, self.arc_labels = np.zeros((3, 64), dtype=np.int32)
 
     cdef int read(self, graph) except -1:
         # networkx's views cost several times as much as the dictionaries behind them.
-        cdef dict nodes = _plain(graph._node), adjacency = _plain(graph._adj), places = {}
+        cdef dict nodes = _plain(graph._node), adjacency = _plain(graph._adj), neighbours
         cdef bint parallel = graph.is_multigraph()
         cdef Py_ssize_t v = self.n_nodes, needed = v + len(nodes) + 1
         if needed > self.offsets.shape[0]:
@@ -64,30 +116,35 @@ cdef class Reader:
         for node, data in nodes.items():
             if name is not None:
                 self.labels[v] = self.number(data, name, "node", node)
-            places[node] = v - self.n_nodes
             v += 1
 
         name = self.edge_label
         if name is not None and not _any_edge_data(adjacency, parallel):
             name = None
-        for node in places:
-            for other, data in _plain(adjacency[node]).items():
-                if parallel:
+        self.places.reset(nodes)
+        for node in nodes:
+            neighbours = _plain(adjacency[node])
+            if parallel:
+                for other, data in neighbours.items():
                     for each in data.values():
-                        self.add_arc(places[other], each, name, node, other)
-                else:
-                    self.add_arc(places[other], data, name, node, other)
+                        self.add_arc(node, other, each, name)
+            elif name is None and self.weight is None:
+                for other in neighbours:  # merely fetching each edge's attributes is costly
+                    self.add_arc(node, other, None, None)
+            else:
+                for other, data in neighbours.items():
+                    self.add_arc(node, other, data, name)
             self.n_nodes += 1
             self.offsets[self.n_nodes] = self.n_arcs
         return 0
 
-    cdef int add_arc(self, int32_t target, data, name, node, other) except -1:
+    cdef int add_arc(self, node, other, data, name) except -1:
         cdef Py_ssize_t t = self.n_arcs
         if t == self.targets.shape[0]:
             self.targets, self.arc_labels = grown(self.targets, t), grown(self.arc_labels, t)
             if self.weight is not None:
                 self.weights = grown(self.weights, t)
-        self.targets[t] = target
+        self.targets[t] = self.places.find(other)
         if name is not None:
             self.arc_labels[t] = self.number(data, name, "edge", (node, other))
         if self.weight is not None:

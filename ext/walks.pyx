@@ -110,10 +110,10 @@ cdef class ProductGraph:
                 for t in range(other[self.low[u]], other[self.high[u]]):
                     if arc_labels[t] == label:
                         sums[sources[t]] += gathered[targets[t]]
-        self.work += self.size + 1
-        if self.work > 20_000:
-            self.work = 0
-            self.pulse.beat()
+            self.work += (own[u + 1] - own[u] + 1) * width + other[width] - other[0]
+            if self.work > 200_000:
+                self.work = 0
+                self.pulse.beat()
         return 0
 
     cdef double solve(self, double decay) except -1 nogil:

@@ -43,9 +43,11 @@ def name_colour(colour: int, vocabulary: Vocabulary) -> str:
         text = label_text(~history(branch.colour)[-1], vocabulary.symbols)
         if branch.arc_label:
             text = f"[{label_text(branch.arc_label, vocabulary.symbols)}] {text}"
+        if not branch.children:
+            return text
         counts = sorted(Counter(map(write, branch.children)).items())
         parts = [f"{n} x {part}" if n > 3 else ", ".join([part] * n) for part, n in counts]
-        return f"{text}({', '.join(parts)})" if parts else text
+        return f"{text}({', '.join(parts)})"
 
     undirected = vocabulary.symbols.find(DIRECTED) is None
     root = _Branch(colour)

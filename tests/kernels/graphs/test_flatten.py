@@ -63,3 +63,22 @@ def test_an_empty_graph_scores_zero_with_a_warning():
     with pytest.warns(UserWarning, match="item 0"):
         K = WeisfeilerLehman()([nx.Graph(), nx.empty_graph(1)])
     assert K.round(12).tolist() == [[0, 0], [0, 1]]
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        [3, 1, 2, 0],
+        [-1, 5, -3, 2],
+        [0, 1, 2, 1000],
+        [2**63 - 1, 2**63 - 2, 2**63 - 4, 2**63 - 3],
+        [-(2**63), 2**63 - 1, 0, 1],
+        [0, 1, 2, 2**64],
+        [0, 1, 2, "3"],
+    ],
+)
+def test_whole_numbers_as_ids_need_not_be_small_or_in_order(ids):
+    graph = nx.Graph([(0, 1), (1, 2), (2, 3), (1, 3)])
+    nx.set_node_attributes(graph, dict(enumerate("CNOS")), "label")
+    K = KERNEL([nx.relabel_nodes(graph, dict(enumerate(ids))), samples.renumbered(graph)])
+    assert_array_equal(K, 12)
