@@ -16,6 +16,7 @@ cdef class Forest:
         self.labels, self.offsets = labels, offsets
         self.n_trees, self.largest = len(offsets) - 1, np.diff(offsets).max(initial=0)
         self._measure(parents)
+        self.widest = np.asarray(self.arities).max(initial=0)
         self._order()
         table = KeyTable()
         self.subtrees = self.number_subtrees(table)

@@ -1,12 +1,13 @@
 """Rows of a tree kernel: a query's Deltas, added onto the trees that hold each subtree."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from libc.string cimport memset
 
 from structk._ext.deltas cimport Matcher, Rule
 from structk._ext.forest cimport Forest, Groups
 from structk._ext.rows cimport Cursor, RowSource
+from structk._ext.similarity cimport Similarity
 
 import numpy as np
 
@@ -66,20 +67,40 @@ cdef class Occurrences:
 
 
 cdef class TreeRows(RowSource):
-    """The trees of `queries`, whose subtrees have the given keys, against an indexed forest."""
+    """The trees of `queries`, whose subtrees have the given keys, against an indexed forest.
+
+    `within` compares the queries' labels with their own, and `across` with the forest's.
+    """
 
     cdef Rule rule
     cdef Forest queries
     cdef object keys
     cdef Occurrences index
+    cdef Similarity across
 
     def __init__(self, Rule rule not None, Forest queries not None, keys,
-                 Occurrences index not None):
-        super().__init__(self_values(rule, queries, keys), index.forest.n_trees)
+                 Occurrences index not None, Similarity within=None, Similarity across=None):
+        super().__init__(self_values(rule, queries, keys, within), index.forest.n_trees)
         self.rule, self.queries, self.keys, self.index = rule, queries, keys, index
+        self.across = across
 
     def cursor(self):
         return TreeCursor(self)
+
+    def shares(self, Py_ssize_t i, const double[::1] coefficients):
+        """Row i times the coefficients, split over its tree's nodes, which are in pre-order."""
+        if not 0 <= i < self.n_rows or coefficients.shape[0] != self.n_columns:
+            raise ValueError(f"the row or the coefficients don't fit the shape {self.shape}")
+        cdef Matcher matcher = TreeCursor(self).matcher
+        cdef double[::1] weights = np.zeros(matcher.totals.shape[0])
+        cdef double[::1] shares = np.zeros(self.queries.sizes[self.queries.offsets[i]])
+        cdef Py_ssize_t k
+        matcher.weights, matcher.shares = &weights[0], &shares[0]
+        with nogil:
+            for k in range(self.index.entries.shape[0]):
+                weights[self.index.entries[k, 1]] += coefficients[self.index.entries[k, 0]]
+            matcher.match(i, INT64_MAX)
+        return np.asarray(shares)
 
 
 cdef class TreeCursor(Cursor):
@@ -88,7 +109,9 @@ cdef class TreeCursor(Cursor):
 
     def __init__(self, TreeRows source):
         self.index = source.index
-        self.matcher = Matcher(source.rule, source.queries, source.keys, source.index.groups)
+        self.matcher = Matcher(
+            source.rule, source.queries, source.keys, source.index.groups, source.across
+        )
 
     cdef int fill(self, Py_ssize_t i, Py_ssize_t start, Py_ssize_t stop,
                   double* out) except -1 nogil:

@@ -23,6 +23,7 @@ __all__ = [
     "escape",
     "flatten",
     "is_nltk_tree",
+    "label_text",
     "split_trees",
     "to_text",
     "unescape",
@@ -61,8 +62,13 @@ def flatten(tree: Any) -> tuple[list[str], list[int]]:
     reader = TreeReader(table)
     reader.add(to_text(tree))
     labels, parents, _ = reader.arrays()
-    names = [table[i].decode("utf-8", "surrogatepass") for i in range(len(table))]
+    names = [label_text(table, i) for i in range(len(table))]
     return [names[label] for label in labels.tolist()], parents.tolist()
+
+
+def label_text(table: KeyTable, number: int) -> str:
+    """A label that a TreeReader has numbered."""
+    return table[number].decode("utf-8", "surrogatepass")
 
 
 def write_tree(labels: Sequence[str], parents: Sequence[int]) -> str:

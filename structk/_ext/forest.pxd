@@ -2,7 +2,8 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 
 
 cdef class Forest:
-    cdef readonly Py_ssize_t n_trees, n_subtrees, largest
+    # The last two are the most nodes in a tree, and the most children of a node.
+    cdef readonly Py_ssize_t n_trees, n_subtrees, largest, widest
     # Tree t has the nodes offsets[t] to offsets[t + 1], in pre-order.
     cdef readonly const int64_t[::1] offsets
     # For each node. Its first child follows it, and each next one lies `sizes[child]` further.

@@ -7,6 +7,7 @@ class Forest:
     n_trees: int
     n_subtrees: int
     largest: int
+    widest: int
     # Read-only buffers, for np.asarray.
     offsets: Any
     labels: Any

@@ -7,14 +7,15 @@ from dataclasses import KW_ONLY
 import numpy as np
 
 from structk._ext.deltas import Rule
+from structk._ext.forest import Forest
 from structk._ext.keys import KeyTable
-from structk._ext.rows import RowSource
 from structk._ext.tree_rows import Occurrences, TreeRows
-from structk.arrays import Items
+from structk.arrays import Floats, Items
 from structk.checks import check_flag, check_number
 from structk.kernels.base import StructuredKernel
 from structk.kernels.index import Index
-from structk.kernels.trees.reading import read_forest
+from structk.kernels.trees.forest import ForestIndex
+from structk.kernels.trees.fragments import SubsetSearch
 
 
 class SubsetTree(StructuredKernel):
@@ -57,18 +58,22 @@ class SubsetTree(StructuredKernel):
         return SubsetIndex(items, float(self.decay), bool(self.leaves))
 
 
-class SubsetIndex(Index):
+class SubsetIndex(ForestIndex):
     """The distinct subtrees of a collection, grouped by production."""
 
     def __init__(self, items: Items, decay: float, leaves: bool) -> None:
-        self.rule, self.leaves = Rule(decay), leaves
-        self.labels, self.productions = KeyTable(), KeyTable()
-        forest = read_forest(items, self.labels)
-        keys = forest.number_productions(self.productions, leaves)
-        self.occurrences = Occurrences(forest, keys, np.arange(len(keys), dtype=np.int32))
-        self.square = TreeRows(self.rule, forest, keys, self.occurrences)
+        super().__init__(items)
+        self.rule, self.decay, self.leaves = Rule(decay), decay, leaves
+        self.productions = KeyTable()
+        self.keys = self.forest.number_productions(self.productions, leaves)
+        members = np.arange(len(self.keys), dtype=np.int32)
+        self.occurrences = Occurrences(self.forest, self.keys, members)
+        self.square = TreeRows(self.rule, self.forest, self.keys, self.occurrences)
 
-    def rows(self, items: Items) -> RowSource:
-        forest = read_forest(items, KeyTable(self.labels))
-        keys = forest.number_productions(KeyTable(self.productions), self.leaves)
-        return TreeRows(self.rule, forest, keys, self.occurrences)
+    def match(self, queries: Forest, labels: KeyTable) -> TreeRows:
+        keys = queries.number_productions(KeyTable(self.productions), self.leaves)
+        return TreeRows(self.rule, queries, keys, self.occurrences)
+
+    def top_features(self, coefficients: Floats, n: int) -> list[tuple[str, float]]:
+        search = SubsetSearch(self.forest, self.labels, self.keys, self.decay)
+        return search.best(coefficients, n)

@@ -39,6 +39,14 @@ def forest(n, depth=4, seed=0):
 
 
 TREES = [text(tree) for tree in forest(110)]
+PARTIAL_SETTINGS = st.fixed_dictionaries(
+    {
+        "decay": st.floats(0.05, 1),
+        "depth_decay": st.floats(0.05, 1),
+        "terminal_factor": st.sampled_from([0, 0.5, 1, 3]),
+        "max_subsequence": st.sampled_from([None, 1, 2, 3]),
+    }
+)
 
 
 def peer_cases(reference, *kernels):
