@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from structk.learners.novelty import OneClassSVM as OneClassSVM
     from structk.learners.regressors import SVR as SVR
     from structk.learners.regressors import NuSVR as NuSVR
+    from structk.learners.search import SVCCV as SVCCV
     from structk.learners.transformers import GramTransformer as GramTransformer
     from structk.modelfile import load as load
     from structk.modelfile import save as save
@@ -30,6 +31,7 @@ _HOMES = {
     "NuSVR": "learners.regressors",
     "OneClassSVM": "learners.novelty",
     "SVC": "learners.classifiers",
+    "SVCCV": "learners.search",
     "SVDD": "learners.novelty",
     "SVR": "learners.regressors",
     "load": "modelfile",
