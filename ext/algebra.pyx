@@ -60,6 +60,14 @@ cdef class Mapped(RowSource):
             self.slope, self.offset, self.degree,
         )
 
+    def within(self, double error):
+        if self.function != GAUSSIAN or self.slope == 0:
+            return self
+        return Mapped(
+            self.base.within(error / abs(self.slope)), self.name, self.diagonal, self.row_terms,
+            self.column_terms, self.slope,
+        )
+
     cdef void apply(self, double* v, Py_ssize_t i, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
         if self.function == SCALE:
             scale(v, n, self.row_terms[i], &self.column_terms[start])

@@ -1,5 +1,7 @@
 """The dense engine: dot products, or squared distances, of vectors that are mostly non-zero."""
 
+from cython cimport floating
+from libc.math cimport sqrt
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
@@ -16,9 +18,15 @@ cdef extern from * nogil:
     void tile_products "DISPATCH(tile_products)"(const double*, const double*, const int32_t*,
                                                  Py_ssize_t, double*)
     void tile_products3 "DISPATCH(tile_products3)"(const double*, const double*, const double*,
-                                                   const double*, Py_ssize_t, double*, Py_ssize_t)
+                                                   const double*, Py_ssize_t, const void*, double*,
+                                                   Py_ssize_t)
     void tile_distances "DISPATCH(tile_distances)"(const double*, const double*, Py_ssize_t,
                                                    double*)
+    void coarse_products3 "DISPATCH(coarse_products3)"(const float*, const float*, Py_ssize_t,
+                                                       const float*, float*)
+
+cdef enum:
+    WIDE = 48  # items with more features are read from memory, not from the cache
 
 
 cdef class Tiles:
@@ -27,19 +35,35 @@ cdef class Tiles:
     cdef const double[:, ::1] matrix
     cdef const Py_ssize_t[::1] chosen
     cdef double[:, :, ::1] tiles
+    cdef float[:, :, ::1] coarse_tiles
+    cdef bint coarse
 
-    def __init__(self, matrix, chosen=None):
-        self.matrix = matrix
+    def __init__(self, matrix, chosen=None, bint coarse=False):
+        self.matrix, self.coarse = matrix, coarse
         self.chosen = np.arange(len(matrix)) if chosen is None else chosen
-        cdef Py_ssize_t n = self.chosen.shape[0], width = self.matrix.shape[1], j, f
-        cdef Py_ssize_t n_tiles = (n + TILE - 1) // TILE
-        block = np.zeros(n_tiles * width * TILE + 8)
-        skip = -block.ctypes.data % 64 // 8  # to the start of a cache line
-        self.tiles = block[skip : skip + n_tiles * width * TILE].reshape(n_tiles, width, TILE)
-        with nogil:
-            for j in range(n):
-                for f in range(width):
-                    self.tiles[j // TILE, f, j % TILE] = self.matrix[self.chosen[j], f]
+        shape = (self.chosen.shape[0] + TILE - 1) // TILE, self.matrix.shape[1], TILE
+        size = shape[0] * shape[1] * TILE
+        block = np.empty(size + 16, dtype=np.float32 if coarse else np.float64)
+        skip = -block.__array_interface__["data"][0] % 64 // block.itemsize  # to a cache line
+        if coarse:
+            self.coarse_tiles = block[skip : skip + size].reshape(shape)
+            _transpose(self.matrix, self.chosen, self.coarse_tiles)
+        else:
+            self.tiles = block[skip : skip + size].reshape(shape)
+            _transpose(self.matrix, self.chosen, self.tiles)
+
+
+cdef void _transpose(const double[:, ::1] matrix, const Py_ssize_t[::1] chosen,
+                     floating[:, :, ::1] tiles) noexcept nogil:
+    # The last tile is filled up with copies of the last item.
+    cdef const double* items[TILE]
+    cdef Py_ssize_t tile, j, f
+    for tile in range(tiles.shape[0]):
+        for j in range(TILE):
+            items[j] = &matrix[chosen[min(tile * TILE + j, chosen.shape[0] - 1)], 0]
+        for f in range(tiles.shape[1]):
+            for j in range(TILE):
+                tiles[tile, f, j] = <floating>items[j][f]
 
 
 cdef class DenseRows(RowSource):
@@ -56,16 +80,53 @@ cdef class DenseRows(RowSource):
         cdef Py_ssize_t width = self.queries.shape[1]
         if width != items.matrix.shape[1] or len(diagonal) != self.chosen.shape[0]:
             raise ValueError("the queries don't fit the items or the diagonal")
-        # Wide items are read from memory once a batch; narrow ones keep the batch in the cache.
-        super().__init__(diagonal, items.chosen.shape[0], 24 if width > 48 else 6, True)
+        super().__init__(diagonal, items.chosen.shape[0], 24 if width > WIDE else 6, True)
 
     def cursor(self):
-        return DenseCursor(self)
+        return CoarseCursor(self) if self.items.coarse else DenseCursor(self)
 
     def _take(self, rows, columns):
-        items = Tiles(self.items.matrix, np.asarray(self.items.chosen)[columns])
+        items = Tiles(self.items.matrix, np.asarray(self.items.chosen)[columns], self.items.coarse)
         chosen = np.asarray(self.chosen)[rows]
         return DenseRows(self.queries, items, self.diagonal[rows], self.distances, chosen)
+
+    def within(self, double error):
+        cdef Py_ssize_t width = self.queries.shape[1]
+        size = self.diagonal.max()
+        # Each term's rounding is a step of a random walk, of at most half a unit in the last place.
+        if width <= WIDE or not (1e-25 < size < 1e25 and 2.0**-25 * size * sqrt(width) < error):
+            return self
+        items = Tiles(self.items.matrix, self.items.chosen, coarse=True)
+        return DenseRows(self.queries, items, self.diagonal, self.distances, self.chosen)
+
+
+cdef class CoarseCursor(BatchCursor):
+    """Dot products in float32: twice as fast, and good enough for a solver's usual tolerance."""
+
+    cdef DenseRows source
+    cdef float[:, ::1] queries
+
+    def __init__(self, DenseRows source):
+        self.source = source
+        self.queries = np.zeros((source.batch + 2, source.queries.shape[1]), dtype=np.float32)
+
+    cdef int fill_many(self, const Py_ssize_t* rows, Py_ssize_t count, Py_ssize_t start,
+                       Py_ssize_t stop, double* out) except -1 nogil:
+        cdef Py_ssize_t width = self.queries.shape[1], number, first, r, j
+        cdef float[3 * TILE] sums
+        cdef const float* tile
+        for r in range(count):
+            for j in range(width):
+                self.queries[r, j] = <float>self.source.queries[self.source.chosen[rows[r]], j]
+        for number in range(start // TILE, (stop + TILE - 1) // TILE):
+            tile, first = &self.source.items.coarse_tiles[number, 0, 0], number * TILE
+            for r in range(count):
+                if r % 3 == 0:
+                    coarse_products3(tile, &self.queries[r, 0], width,
+                                     tile + width * (TILE + r // 3 * 4), sums)
+                for j in range(max(first, start), min(first + TILE, stop)):
+                    out[r * (stop - start) + j - start] = sums[r % 3 * TILE + j - first]
+        return 0
 
 
 cdef class DenseCursor(BatchCursor):
@@ -119,7 +180,8 @@ cdef class DenseCursor(BatchCursor):
                 tile_distances(tile, self.query(rows[r]), width, out + r * stride)
             elif full and r + 3 <= count:
                 tile_products3(tile, self.query(rows[r]), self.query(rows[r + 1]),
-                               self.query(rows[r + 2]), width, out + r * stride, stride)
+                               self.query(rows[r + 2]), width,
+                               tile + width * (TILE + r // 3 * 4), out + r * stride, stride)
                 r += 2
             else:
                 tile_products(tile, &self.values[r, 0], &self.features[r, 0], self.lengths[r],

@@ -64,6 +64,10 @@ cdef class RowSource:
     def _take(self, rows, columns):
         return Gathered(self, rows, columns)
 
+    def within(self, double error):
+        """For a square source: one that may be faster, whose values err by about `error`."""
+        return self
+
     def row(self, Py_ssize_t i, Py_ssize_t start=0, stop=None):
         """One row, or a stretch of it, as a new array."""
         cdef Py_ssize_t end = self.n_columns if stop is None else stop

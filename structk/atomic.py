@@ -16,7 +16,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     given = Path(path)
     if given.is_dir():
         raise IsADirectoryError(errno.EISDIR, "is a folder; name a file", str(path))
-    if given.exists() and not given.is_file():  # a pipe or a device can't be replaced
+    is_stream = os.path.abspath(given).startswith(("/dev/std", "/dev/fd/", "/proc/"))
+    if is_stream or (given.exists() and not given.is_file()):  # these can't be replaced
         yield given
         return
     target = given.resolve()

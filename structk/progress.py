@@ -27,7 +27,7 @@ class Progress:
 
 
 class _Lines(Progress):
-    def __init__(self, title: str, total: float) -> None:
+    def __init__(self, title: str, total: float | None) -> None:
         self.title, self.total, self.done, self.note = title, total, 0.0, ""
         self.due, self.lock = time.monotonic() + _SECONDS_BETWEEN_LINES, threading.Lock()
         self.shown = False
@@ -40,13 +40,13 @@ class _Lines(Progress):
                 self.show()
 
     def show(self) -> None:
-        share = min(self.done / self.total, 1) if self.total else 1
-        print(f"{self.title}: {share:.0%} {self.note}".rstrip(), file=sys.stderr, flush=True)
+        share = f"{min(self.done / self.total, 1):.0%} " if self.total else ""
+        print(f"{self.title}: {share}{self.note}".rstrip(), file=sys.stderr, flush=True)
         self.due, self.shown = time.monotonic() + _SECONDS_BETWEEN_LINES, True
 
 
 class _Bar(Progress):
-    def __init__(self, title: str, total: float) -> None:
+    def __init__(self, title: str, total: float | None) -> None:
         from rich import console, progress
 
         self.bar = progress.Progress(
@@ -68,8 +68,8 @@ class _Bar(Progress):
 
 
 @contextmanager
-def track(title: str, total: float, shown: bool) -> Iterator[Progress]:
-    """Tracks `total` units of work. While one job is shown, those inside or beside it are not."""
+def track(title: str, total: float | None, shown: bool) -> Iterator[Progress]:
+    """Tracks `total` units of work, if known. While one job is shown, no other is."""
     if not (shown and _bar_in_use.acquire(blocking=False)):
         yield Progress()
         return

@@ -2,7 +2,9 @@ from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers
 
 class Tiles:
-    def __init__(self, matrix: Floats, chosen: Integers | None = None) -> None: ...
+    def __init__(
+        self, matrix: Floats, chosen: Integers | None = None, coarse: bool = False
+    ) -> None: ...
 
 class DenseRows(RowSource):
     def __init__(

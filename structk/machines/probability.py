@@ -15,6 +15,8 @@ def fit_sigmoid(scores: Floats, positive: Floats, weights: Floats) -> tuple[floa
 
     A stays negative: scores that tell nothing give nearly the prior, in the order of the scores.
     """
+    if not weights.any():
+        return -1e-3, 0.0
     n_positive, n_negative = positive.sum(), (1 - positive).sum()
     targets = np.where(positive, (n_positive + 1) / (n_positive + 2), 1 / (n_negative + 2))
     scale = float(np.abs(scores).max(initial=0)) or 1.0
@@ -54,7 +56,8 @@ def log_probabilities(scheme: Scheme, sigmoids: Floats, scores: Floats) -> Float
         return normalised
     wins = np.exp(logs).clip(_LEAST, 1 - _LEAST)
     parts = np.array_split(wins, min(len(wins), 1 + wins.size // 2**19))
-    return np.log(np.concatenate([couple(part, scheme.n_classes) for part in parts]))
+    logs = np.log(np.concatenate([couple(part, scheme.n_classes) for part in parts]))
+    return logs
 
 
 def couple(wins: Floats, k: int) -> Floats:

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 from scipy import sparse
 
-from structk._ext.cache import share
+from structk._ext.cache import Shared, share
 from structk._ext.matrix import Stored
 from structk._ext.rows import RowSource
 from structk.arrays import Sparse
@@ -18,7 +18,7 @@ from structk.kernels.gram import warn_of_blanks
 from structk.kernels.wrappers import require_finite
 from structk.progress import track
 from structk.solver.problems import Machine
-from structk.solver.workspace import Settings, Workspace, needs_float64
+from structk.solver.workspace import Settings, Workspace, harmless_error, needs_float64
 from structk.threads import Check, run_tasks
 
 Result = TypeVar("Result")
@@ -44,11 +44,14 @@ class Trainer:
     ) -> None:
         require_finite(source.diagonal, "normalise the kernel, or scale the data down")
         warn_of_blanks(source.blank)
+        source = source.within(harmless_error(source.n_rows, largest, settings.tol))
         self.source, self.settings = source, settings
         self.wide = needs_float64(source.diagonal, largest, settings.tol)
         whole = source.n_rows**2 * (8 if self.wide else 4) / 2**20
         room = _SHARED_PART * settings.cache_size
-        if source.repacks:
+        if isinstance(source, Shared):
+            worthwhile = False
+        elif source.repacks:
             worthwhile = overlap and whole <= room and not isinstance(source, Stored)
         else:
             worthwhile = several or overlap or whole <= room

@@ -71,10 +71,9 @@ class Solver:
         """The optimum within the box. Without bounds, it may raise UnboundedError."""
         settings, n = self.space.settings, len(self.beta)
         limit = max(10**7, 100 * n) if settings.max_iter < 0 else settings.max_iter
-        size = float(np.abs(self.space.source.diagonal[self.dual.items]).max()) or 1.0
         hard = bool(np.isinf(upper).any())
         self.lower, self.upper = np.maximum(lower, -1e100), np.minimum(upper, 1e100)
-        if self.dual.split is None and (lower < 0).any():
+        if self.dual.split is None and self.beta.any() and (lower < 0).any():
             self.rescale()
         self.steps, self.shown, self.first_gap = 0, 0.0, math.inf
         self.activate(np.arange(n))
@@ -91,20 +90,22 @@ class Solver:
             elif ended:
                 break
             elif hard:
-                self.require_a_margin(size)
+                self.require_a_margin()
                 self.rescale()
                 self.activate(self.active)
-            elif settings.shrinking and self.steps >= np.count_nonzero(self.beta) / 2:
+            elif settings.shrinking and self.steps >= 2 * np.count_nonzero(self.beta):
+                # Until rows are used again and again, shrinking only puts off computing them.
                 self.shrink()
         if hard:
-            self.require_a_margin(size)
+            self.require_a_margin()
         self.space.progress.advance(1 - self.shown)
         del self.smo  # its pulse refers to this solver, and the cycle would keep the cache alive
         return self.optimum()
 
     def run(self, max_steps: int) -> None:
         self.steps += self.smo.run(max_steps, self.space.settings.tol)
-        self.beta[self.active], self.residual[self.active] = self.own_beta, self.own_residual
+        if len(self.active) < len(self.beta):  # or else the SMO worked in place
+            self.beta[self.active], self.residual[self.active] = self.own_beta, self.own_residual
         self.report()
 
     def report(self) -> None:
@@ -122,17 +123,27 @@ class Solver:
     def activate(self, active: Integers) -> None:
         """Hands these variables, whose rows the cache must hold, to a new SMO."""
         self.active = active
-        self.own_beta, self.own_residual = self.beta[active], self.residual[active]
-        state = self.own_beta, self.own_residual, self.lower[active], self.upper[active]
+        where = self.select(active)
+        self.own_beta, self.own_residual = self.beta[where], self.residual[where]
+        state = self.own_beta, self.own_residual, self.lower[where], self.upper[where]
         split = int(np.searchsorted(active, self.split))
         self.smo = Smo(self.cache, *state, self.dual.tube, split, Pulse(self.report))
 
+    def select(self, variables: Integers) -> Integers | slice:
+        """An index that copies nothing if it is all of them."""
+        return slice(None) if len(variables) == len(self.beta) else variables
+
     def rates(self, variables: Integers) -> list[tuple[Floats, Floats]]:
         """For each group, the variables' rates of rising and of falling (see ext/smo.pyx)."""
-        beta, residual, tube = self.beta[variables], self.residual[variables], self.dual.tube
-        rise = residual - np.where(beta >= 0, tube, -tube)
-        fall = residual - np.where(beta > 0, tube, -tube)
-        rise[beta >= self.upper[variables]], fall[beta <= self.lower[variables]] = -np.inf, np.inf
+        where, tube = self.select(variables), self.dual.tube
+        beta, rise, fall = self.beta[where], self.residual[where], self.residual[where]
+        if tube:
+            rise, fall = (
+                rise - np.where(beta >= 0, tube, -tube),
+                fall - np.where(beta > 0, tube, -tube),
+            )
+        rise = np.where(beta >= self.upper[where], -np.inf, rise)
+        fall = np.where(beta <= self.lower[where], np.inf, fall)
         split = np.searchsorted(variables, self.split)
         groups = [(rise[:split], fall[:split]), (rise[split:], fall[split:])]
         return [group for group in groups if len(group[0])]
@@ -194,17 +205,20 @@ class Solver:
         self.beta[used] = np.where(room <= factor * (1 + 1e-14), bounds, self.beta[used] * factor)
         self.residual = self.dual.targets - factor * (self.dual.targets - self.residual)
 
-    def require_a_margin(self, size: float) -> None:
+    def require_a_margin(self) -> None:
         # |w| / sum(alpha) is at least the margin, for any alpha; `size` is the data's radius^2.
+        size = float(np.abs(self.cache.source.diagonal).max()) or 1.0
         quadratic, total = self.terms()
         if total != 0 and not quadratic > 1e-13 * size * total * total:
             raise UnboundedError
 
     def optimum(self) -> Optimum:
         biases = []
-        for rise, fall in self.rates(np.arange(len(self.beta))):
+        gap = 0.0
+        for rise, fall in self.rates(self.active):
             free = rise == fall
-            limits = [x for x in (rise.max(), fall.min()) if np.isfinite(x)]
+            top, bottom = float(rise.max()), float(fall.min())
+            gap, limits = max(gap, top - bottom), [x for x in (top, bottom) if math.isfinite(x)]
             biases.append(float(np.mean(rise[free] if free.any() else limits or [0])))
         quadratic, linear = self.terms()
         if not np.isfinite([quadratic, linear, *biases]).all():
@@ -218,5 +232,5 @@ class Solver:
             quadratic,
             int(bounded.sum()),
             self.steps,
-            self.gap(),
+            gap,
         )

@@ -108,7 +108,7 @@ def _resume(total: float, bounds: Floats, start: Floats | None) -> Floats:
         return _spread(total, bounds)
     shares /= shares.max()
     if np.count_nonzero(shares > 1 - 1e-12) == 1:  # none was, so the scale is free
-        shares *= min(1, total / (shares @ bounds))
+        shares *= min(1.0, total / float(shares @ bounds))
     order = np.argsort(-shares, kind="stable")
     kept = _spread(total, np.where(shares > 1 - 1e-12, bounds, shares * bounds)[order])
     room = bounds[order] - kept

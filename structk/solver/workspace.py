@@ -30,11 +30,16 @@ class Settings:
     verbose: bool = False
 
 
+def harmless_error(n_items: int, largest_coefficient: float, tol: float) -> float:
+    """How far kernel values may be off, at random, before a gradient is off by the tolerance."""
+    return tol / (largest_coefficient * math.sqrt(n_items))
+
+
 def needs_float64(diagonal: Floats, largest_coefficient: float, tol: float) -> bool:
-    """Whether float32 rows could overflow, or their rounding errors add up to the tolerance."""
+    """Whether float32 rows could overflow, or their rounding would do harm."""
     size = float(np.abs(diagonal).max())
-    error = 2.0**-25 * size * largest_coefficient * math.sqrt(len(diagonal))
-    return not (1e-25 < size < 1e25 and error < tol)
+    harmless = harmless_error(len(diagonal), largest_coefficient, tol)
+    return not (1e-25 < size < 1e25 and 2.0**-25 * size < harmless)
 
 
 @dataclass(frozen=True)

@@ -199,3 +199,12 @@ def test_a_precomputed_test_matrix_of_the_wrong_shape_is_explained():
 def test_bad_parameters_are_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         SVC(**options).fit(*blobs())
+
+
+@pytest.mark.parametrize(("kernel", "C"), [(RBF(0.01), 1), (Linear(), 0.01), (RBF(0.01), 1e5)])
+def test_wide_vectors_lose_nothing_to_float32_products(kernel, C):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(333, 70)) + 0.3
+    signs = np.sign(X[:, :9].sum(axis=1) + rng.normal(size=333) - 2.7)
+    model = SVC(kernel, C=C).fit(X, signs)
+    assert kkt_gap(kernel(X), signs, full_coefficients(model), C) < 1.02e-3
