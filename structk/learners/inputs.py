@@ -154,14 +154,16 @@ def read_weights(sample_weight: Any, n_items: int) -> Floats:
     return weights
 
 
-def read_column(y: Any, n_items: int) -> Array:
+def read_column(y: Any, n_items: int, name: str = "y") -> Array:
     """y as one value for each item, none of them missing."""
     if y is None:
         raise DataError("this estimator requires y to be passed, but the target y is None")
     with as_data_errors():
         column: Array = column_or_1d(y, warn=True)
     if len(column) != n_items:
-        raise DataError(f"X has {n_items} items, but y has {len(column)}; they must be as many")
+        raise DataError(
+            f"X has {n_items} items, but {name} has {len(column)}; they must be as many"
+        )
     if column.dtype.kind in "fO":
         for i in (
             np.flatnonzero(~np.isfinite(column)) if column.dtype.kind == "f" else range(n_items)
@@ -169,7 +171,9 @@ def read_column(y: Any, n_items: int) -> Array:
             value = column[i]
             if value is None or (isinstance(value, float | np.floating) and not np.isfinite(value)):
                 shown = "NaN" if value != value else "infinity" if value else value
-                raise ItemError(int(i), f"its y is {shown}; remove the item, or give it a value")
+                raise ItemError(
+                    int(i), f"its {name} is {shown}; remove the item, or give it a value"
+                )
     return column
 
 

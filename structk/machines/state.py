@@ -19,7 +19,11 @@ def entry_in(state: Mapping[str, Any], name: str, kind: Any) -> Any:
 
 
 def array_in(
-    state: Mapping[str, Any], name: str, shape: tuple[int | None, ...], below: int | None = None
+    state: Mapping[str, Any],
+    name: str,
+    shape: tuple[int | None, ...],
+    below: int | None = None,
+    infinite: bool = False,
 ) -> Array:
     """Finite numbers of that shape, None being any length; with `below`, positions."""
     array: Array = entry_in(state, name, np.ndarray)
@@ -31,6 +35,6 @@ def array_in(
         if array.dtype.kind not in "iu" or ((array < 0) | (array >= below)).any():
             raise ValueError(f"its {name} must be whole numbers from 0 to {below - 1}")
         return array.astype(np.intp)
-    if array.dtype.kind not in "iuf" or not np.isfinite(array).all():
+    if array.dtype.kind not in "iuf" or not (np.isfinite(array) | (infinite & (array > 0))).all():
         raise ValueError(f"its {name} must be finite numbers")
     return array.astype(np.float64)

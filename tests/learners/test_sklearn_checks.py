@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from structk import SVC, SVDD, SVR, GramTransformer, NuSVC, NuSVR, OneClassSVM, datasets
+from structk import SVC, SVCCV, SVDD, SVR, GramTransformer, NuSVC, NuSVR, OneClassSVM, datasets
 from structk.kernels import RBF, Spectrum, SubsetTree, WeisfeilerLehman
 
 FAMILY = [SVC, NuSVC, SVR, NuSVR, OneClassSVM, SVDD]
@@ -17,6 +17,8 @@ ESTIMATORS = [
     *(kind("precomputed") for kind in FAMILY if kind is not NuSVC),
     NuSVC("precomputed", nu=0.3),  # the checks make very uneven classes from a matrix
     SVC(RBF(0.5), multiclass="ova", probability=True),
+    SVCCV("rbf", Cs=(1, 10), cv=2),
+    SVCCV("precomputed", Cs=(1, 10), cv=2),
     GramTransformer(RBF(0.5)),
 ]
 NEED_A_DIAGONAL = """classifier_data_not_an_array dict_unchanged dtype_object estimators_dtypes
