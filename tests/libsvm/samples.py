@@ -22,6 +22,7 @@ def samples():
     targets = {
         "two": np.r_[-1, np.where(noisy[1:, 0] + noisy[1:, 1] > 0, 1, -1)],
         "four": np.array([7, -2, 3, 0])[noisy[:, :4].argmax(axis=1)],
+        "aside": np.ones(150),
         "real": noisy[:, 0] + np.sin(X[:, 1]),
     }
     # The serial numbers aren't in the rows' order.
@@ -30,8 +31,9 @@ def samples():
     K = np.column_stack([np.r_[serials + 1, np.zeros(50)], K])
     files = {}
     for name, y in targets.items():
+        shift = name == "aside"  # a linear one-class model needs data away from the origin
         for suffix, part in [("", slice(100)), (".t", slice(100, None))]:
-            files[name + suffix] = lines(y[part], X[part])
+            files[name + suffix] = lines(y[part], X[part] + shift)
             files[f"{name}.k{suffix}"] = lines(y[part], K[part], first=0, zeros=True)
     return files
 

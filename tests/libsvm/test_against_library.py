@@ -10,7 +10,7 @@ import pytest
 svm = pytest.importorskip("libsvm.svm")
 svmutil = pytest.importorskip("libsvm.svmutil")
 
-DATA = ["four", "four", "two", "real", "real"]  # for each -s
+DATA = ["four", "four", "aside", "real", "real"]  # for each -s
 
 
 def their_fit(options, name, capfd):
@@ -64,8 +64,7 @@ def test_every_type_with_every_kernel(s, t, ours, capfd):
         np.testing.assert_allclose(
             figures(summary, figure), figures(expected, figure), rtol=1e-4, atol=2e-6
         )
-    if (s, t) != (2, 0):  # around the origin, that one's plane has no direction
-        np.testing.assert_allclose(np.loadtxt("ours.out"), np.loadtxt("theirs.out"), atol=1e-3)
+    np.testing.assert_allclose(np.loadtxt("ours.out"), np.loadtxt("theirs.out"), atol=1e-3)
 
 
 @pytest.mark.parametrize(
