@@ -1,4 +1,7 @@
+from typing import final
+
 from structk._ext.graphs import Graphs
 
+@final
 class Search:
-    def __init__(self, graphs: Graphs) -> None: ...
+    def __new__(cls, graphs: Graphs) -> Search: ...
