@@ -12,15 +12,16 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from structk.io.opener import MAX_LINE
+from structk.io.opener import CONTENT, MAX_LINE
 from structk.io.shapes import usual_shape
 
 MAX_COLUMNS = 100_000
+_TOO_WIDE = f"the row has over {MAX_COLUMNS:,} cells"
 #: The values of the `delimiter` option that are names. With "none", a line is one cell.
 DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "none": ""}
 _DECLARED = re.compile(r'"?sep=(.)"?\n')
 _OPENING = re.compile(' *"')
-_INSIDE = re.compile('[^"]*(?:""[^"]*)*')
+_QUOTES = re.compile('"+')
 _SPACES = re.compile(" *")
 _SPACED = re.compile(r"\s*[^\s(,;]+ +(?:\(.*\)|[ACGTUNacgtun]{8,}|[A-Z]{15,})\s*")
 
@@ -38,7 +39,7 @@ class Row(NamedTuple):
 
 def make_row(line: int, cells: list[str], hashed: bool = False, problem: str = "") -> Row:
     if len(cells) > MAX_COLUMNS:
-        return Row(line, ["..."], 1, hashed, f"the row has over {MAX_COLUMNS:,} cells")
+        return Row(line, ["..."], 1, hashed, _TOO_WIDE)
     width = len(cells)
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
@@ -50,15 +51,16 @@ def find_delimiter(head: str) -> str:
     """The delimiter that splits most lines, and splits them most evenly."""
     if declared := _DECLARED.match(head):
         return declared[1]
-    lines = list(enumerate(head.split("\n", 400)[:400], 1))
+    start = CONTENT.search(head)
+    lines = list(enumerate(head[start.start() if start else 0 :].split("\n", 400)[:400], 1))
     content = [line for _, line in lines if line.strip() and not line.lstrip().startswith("#")]
     if _is_spaced(content):
         return " "
     best, best_share = "", 0.0
     for delimiter in "\t;,|":
         rows = [row for row in split_rows(lines, delimiter) if row.cells and not row.hashed]
-        widths = Counter(row.width for row in rows if row.width > 1 and not row.problem)
-        if any(row.problem and row.width == 1 and row.cells == ["..."] for row in rows):
+        widths = Counter(row.width for row in rows if row.width > 1)
+        if any(row.problem == _TOO_WIDE for row in rows):
             return delimiter
         if widths and 2 * widths.total() >= len(rows):
             share = max(widths.values()) / len(rows) + (delimiter == "\t") * 0.4
@@ -133,7 +135,8 @@ def _quoted_cell(line: str, at: int, delimiter: str, stream: _Lines) -> tuple[st
     pieces, size = [], 0
     borrowed: list[tuple[int, str]] = []
     while True:
-        close = _INSIDE.match(line, at).end()  # type: ignore[union-attr]
+        odd = (run.end() - 1 for run in _QUOTES.finditer(line, at) if len(run[0]) % 2)
+        close = next(odd, len(line))
         pieces.append(line[at:close])
         size += close - at + 1
         runs_on = close == len(line)

@@ -37,12 +37,15 @@ class Columns:
         for role in _ROLES if layout.header else ():
             self._take_headed(role)
         self._take_ids()
+        self._set_aside()
         self._take_label()
         # The other assays and properties in a table of molecules would give the label away.
         molecules = [c for c in self._free if layout.shapes[c] == "molecule"]
         self.data = self.data or molecules or self._free
         if not self.data:
             raise DataError(f"{source.name}: no column is left for the data; pass column=NAME")
+        if not any(any(layout.samples[c]) for c in self.data):
+            raise DataError(f"{source.name}: the data, in {layout.describe(self.data)}, is empty")
         self.roles = {role: c for role, c in self.roles.items() if picks[role] is not False}
         if "label" in self.roles and not any(layout.samples[self.roles["label"]]):
             del self.roles["label"]
@@ -65,12 +68,22 @@ class Columns:
             named.append(0)
         if role == "label" and len(self._free) > 2 and "x" in map(heading, layout.header):
             named = [c for c in named if heading(layout.header[c]) != "y"]  # a coordinate
-        if not named or not self._has_spare:
+        # A last column may be data under the heading "name", but not under "id" or "label".
+        if not named or (not self._has_spare and heading(layout.header[named[0]]) == "name"):
             return
         best = [c for c in named if heading(layout.header[c]) == role] or named
         if len(best) > 1 and role != "id" and getattr(self._options, role) is None:
             raise self._ambiguous(role, best)
         self._take(role, best[0], named)
+
+    def _set_aside(self) -> None:
+        """Drops remarks and the like, if another column is plainly the data."""
+        layout = self._layout
+        others = [c for c in self._free if role_of(layout.name(c)) != "aside"]
+        if self.data or any(
+            layout.shapes[c] in STRUCTURED or role_of(layout.name(c)) == "data" for c in others
+        ):
+            self._free = others
 
     def _take_ids(self) -> None:
         shapes = {self._layout.shapes[c] for c in self._free + self.data}

@@ -95,6 +95,8 @@ def _traits(data: Dataset) -> list[str]:
     items = f"a {data._kind}"
     if isinstance(data.X, np.ndarray):
         items += f" of {data.X.shape[1]} numbers"
+    elif not isinstance(data.X, list):
+        items = "a row of a sparse matrix"
     elif data._fields:
         items += " of " + ", ".join(f"{n} ({kind})" for n, kind in sorted(data._fields.items()))
     return [items, _sort_of(data.y, "label"), _sort_of(data.groups, "group")]

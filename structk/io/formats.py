@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -23,9 +22,9 @@ from structk.io import (
     workbook,
 )
 from structk.io.dataset import Dataset
+from structk.io.opener import CONTENT
 from structk.io.source import Source
 
-_CONTENT = re.compile(r"^[^\S\n]*([^#\s].{0,2000})", re.MULTILINE)
 _PICKS = "label id group "
 _TREES = "strip_function_tags strip_traces "
 _TABLES = _PICKS + _TREES + "column tokens structure header decimal comments missing "
@@ -67,6 +66,10 @@ def detect(source: Source) -> str:
         return "tudataset"
     if source.text.is_zip:
         return "xlsx" if workbook.is_workbook(source) else "tudataset"
-    lines = [match[1].rstrip() for match in islice(_CONTENT.finditer(source.text.head), 50)]
-    known = (name for name, f in FORMATS.items() if lines and f.recognise and f.recognise(lines))
-    return next(known, "table")
+    lines = [match[1].rstrip() for match in islice(CONTENT.finditer(source.text.head), 50)]
+    for name, format in FORMATS.items():
+        # A stray line above an unmistakable start must not make the file a table of text.
+        strays = range(3 if name in ("fastq", "graphml", "node-link", "conllu") else 1)
+        if format.recognise and any(format.recognise(lines[i:]) for i in strays if lines[i:]):
+            return name
+    return "table"

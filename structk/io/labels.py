@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 
@@ -56,12 +57,17 @@ class Spellings:
             return
         for label in dict.fromkeys(labels):
             whole = _WHOLE.fullmatch(label)
-            other = self._seen.setdefault(whole[1] if whole else label.lower(), label)
-            if other != label:
-                cause = "are the same number" if whole else "differ only in case"
-                merge = "numeric=True" if whole else 'label_case="lower"'
-                raise DataError(
-                    f"{data._where(labels.index(label))}: the classes {shown(other)} and "
-                    f"{shown(label)} {cause}; pass {merge} to make them one, "
-                    'or label_case="keep" to keep both'
-                )
+            key = whole[1] if whole else normalize("NFKC", label).lower().removesuffix(".")
+            other = self._seen.setdefault(key, label)
+            if other == label:
+                continue
+            if whole:
+                cause = "are the same number; pass numeric=True"
+            elif other.lower() == label.lower():
+                cause = 'differ only in case; pass label_case="lower"'
+            else:
+                cause = "are nearly the same; correct the file"
+            raise DataError(
+                f"{data._where(labels.index(label))}: the classes {shown(other)} and "
+                f'{shown(label)} {cause} to make them one, or pass label_case="keep" to keep both'
+            )

@@ -92,11 +92,15 @@ def _find_start(rows: list[Row], width: int, source: Source) -> tuple[int, bool]
         has_header = bool(wanted) or _is_header(rows[first], rows[first + 1 :], width, source)
     if has_header:
         return first, True
-    # Without a header, only a gap tells a title from a damaged first row.
-    gaps = [i for i in range(1, first + 1) if rows[i].line > rows[i - 1].line + 1]
-    if gaps and all(shape(row.cells[0]) in ("word", "prose") for row in rows[: gaps[-1]]):
-        return gaps[-1], False
-    return 0, False
+    # Without a header, a title may be a damaged row, unless a gap or its shape says otherwise.
+    above = [row.cells[0] for row in rows[:first] if not row.hashed]
+    if not above or not all(cell and shape(cell) in ("word", "prose") for cell in above):
+        return 0, False
+    samples = _samples(rows[first:], width)
+    shapes = set(map(usual_shape, samples))
+    unlike = shapes & STRUCTURED and not any(cell in sample for cell in above for sample in samples)
+    gap = rows[first].line > rows[first - 1].line + 1
+    return (first if gap or (unlike and "prose" not in shapes) else 0), False
 
 
 def _wanted(options: Options) -> set[str]:

@@ -24,11 +24,12 @@ def recognise(lines: list[str]) -> bool:
 
 
 def read(source: Source) -> Iterator[Dataset]:
-    lines = source.content_lines()
+    lines = (line for line in source.content_lines() if not line[1].lstrip().startswith("//"))
     first = [line for _, line in zip(range(2), lines, strict=False)]
     starts = [line.lstrip()[0] for _, line in first]
     records: Iterator[tuple[int, Any]] = chain(first, lines)
-    if starts and (starts[0] == "[" or (set(starts) != {"{"} and first[0][1].rstrip()[-1] != "}")):
+    spread = starts[:1] == ["{"] and starts[1:] != ["{"] and first[0][1].rstrip()[-1] != "}"
+    if spread or starts[:1] == ["["]:
         records = enumerate(_whole_file(records, source), 1)
         source.unit = "graph"
     return source.batches(source.parsed(records, partial(_entry, options=source.options)), "graph")

@@ -23,6 +23,8 @@ from structk.errors import DataError
 
 #: Characters in a line or a record. The longest human chromosome fits.
 MAX_LINE = 1 << 28
+#: The start of a line that is neither blank nor a comment.
+CONTENT = re.compile(r"^[^\S\n]*([^#\s].{0,2000})", re.MULTILINE)
 _BLOCK = 1 << 20
 _COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     "gzip": (rb"\x1f\x8b", gzip.open),
@@ -41,7 +43,8 @@ def reporting(name: str, *others: type[Exception]) -> Iterator[None]:
     except DataError:
         raise
     except _DAMAGE + others as error:
-        reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
+        detail = str(error).partition("\n")[0][:200]
+        reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({detail})"
         raise DataError(f"{name}: {reason}") from None
 
 
@@ -118,15 +121,17 @@ class Text:
 
     @cached_property
     def head(self) -> str:
-        """The first megabyte or so of lines. Looking at them doesn't use them up."""
-        blocks, size = [], 0
-        for block in self._blocks:
-            blocks.append(block)
-            size += len(block[1])
-            if size >= _BLOCK // 2:
+        """A megabyte or so of lines from where the content starts. They aren't used up."""
+        blocks, head, size = [], "", 0
+        for first, text in self._blocks:
+            blocks.append((first, text))
+            size += len(text)
+            if head or CONTENT.search(text):
+                head += text
+            if len(head) >= _BLOCK // 2 or size > MAX_LINE:
                 break
         self._blocks = chain(blocks, self._blocks)
-        return "".join(text for _, text in blocks)
+        return head
 
     def blocks(self) -> Iterator[tuple[int, str]]:
         """Runs of lines, each with the number of its first."""

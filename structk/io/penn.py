@@ -49,7 +49,7 @@ def parse_tree(text: str, options: Options) -> str:
             for node in set(parents[1:]):
                 labels[node] = _FUNCTION_TAGS.sub(r"\1", labels[node])
         return write_tree(labels, parents)
-    return " ".join(text.split()) if "\n" in text else text
+    return text if text.isprintable() else " ".join(text.split())
 
 
 def _without_traces(labels: list[str], parents: list[int]) -> tuple[list[str], list[int]]:

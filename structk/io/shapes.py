@@ -13,6 +13,7 @@ _HEADINGS = {
     "id": "id name identifier seqid sequenceid accession index idx unnamed0 docid molid",
     "group": "group qid queryid groupid",
     "data": "text sequence seq tree parse sentence question document dna rna protein",
+    "aside": "note notes remark remarks comment comments split fold",
     "molecule": "smiles canonicalsmiles isomericsmiles smile smilesstring",
 }
 _ROLES = {name: role for role, names in _HEADINGS.items() for name in names.split()}

@@ -16,10 +16,12 @@ from structk.io.layout import Layout
 from structk.io.molecules import parse_smiles
 from structk.io.numerals import decimal_mark, parse_number
 from structk.io.penn import parse_tree
-from structk.io.source import Entry, RecordError, Source
+from structk.io.shapes import STRUCTURED
+from structk.io.source import Entry, RecordError, Source, shown
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_TEXT = 4 << 20
+_TOTALS = frozenset(["total", "totals", "grand total", "subtotal", "sum", "mean", "average"])
 _STRUCTURES = {"tree": "tree", "number": "vector", "molecule": "molecule"}
 
 
@@ -42,11 +44,14 @@ def read_rows(rows: Iterator[Row], delimiter: str, source: Source) -> Iterator[D
     size = plain = 0
     for row in rows:
         sample.append(row)
+        plain += not row.hashed or source.options.comments is False
+        if not plain:
+            del sample[:-_SAMPLE_ROWS]  # The last comments at the top may hold the header.
+            continue
         size += sum(map(len, row.cells)) + row.width + 50
-        plain += not row.hashed
-        if plain == _SAMPLE_ROWS or (size > _SAMPLE_TEXT and len(sample) > 2):
+        if plain == _SAMPLE_ROWS or (size > _SAMPLE_TEXT and len(sample) > 3):
             break
-    if not sample or not (plain or source.options.comments is False):
+    if not plain:
         return
     layout = Layout(sample, source)
     if layout.start == len(sample):
@@ -89,6 +94,15 @@ class _Table:
         }
         self._parsers = [(c, parsers[k]) for c, k in zip(self._data, self._kinds, strict=True)]
         self._needed = max(self._data) + 1
+        self._no_words_first = self._roles.get("id") == 0 or (
+            0 in self._data and layout.shapes[0] in STRUCTURED
+        )
+        self._classes = None
+        if "label" in self._roles and not options.numeric and self._kinds[0] == "sequence":
+            firsts = zip(
+                layout.samples[self._roles["label"]], layout.samples[self._data[0]], strict=True
+            )
+            self._classes = {"", *(label for label, item in firsts if item)}
         alike = len(self._kinds) == 1 or set(self._kinds) == {"vector"}
         self.kind = self._kinds[0] if alike else "record"
         self.fields = {} if alike else dict(zip(self._names, self._kinds, strict=True))
@@ -123,6 +137,11 @@ class _Table:
             if len(cells) > width or row.width < self._needed:
                 raise RecordError(self._ragged(row))
             cells = cells + [""] * (width - len(cells))
+        if self._is_margin(cells):
+            raise RecordError(
+                f"{shown(next(filter(None, cells)))} looks like a title or a total, not an item; "
+                'pass errors="skip" to leave it out'
+            )
         label = group = None
         if "label" in roles:
             label = parse_label(cells[roles["label"]], self._source.options, self._decimal)
@@ -138,6 +157,14 @@ class _Table:
                 for name, kind, value in zip(self._names, self._kinds, values, strict=True)
             }
         return Entry(line, item, label, cells[roles["id"]] if "id" in roles else "", group)
+
+    def _is_margin(self, cells: list[str]) -> bool:
+        """Whether a row sums the others up, or has no text and a class that no other has."""
+        if cells[0].lower() in _TOTALS and self._no_words_first:
+            return True
+        if cells[self._data[0]] or any(cells[c] for c in self._data):
+            return False
+        return self._classes is not None and cells[self._roles["label"]] not in self._classes
 
     def _is_comment(self, row: Row, started: bool) -> bool:
         if self._source.options.comments is not None:
@@ -165,5 +192,8 @@ class _Table:
         width = self._layout.width
         count = f"expected {width} cell{'s' * (width > 1)}, but found {row.width}"
         if row.width < width:
-            return f'{count}; if each line is one item, pass delimiter="none"'
+            return (
+                f'{count}; pass errors="skip" to leave it out, '
+                'or delimiter="none" if each line is one item'
+            )
         return f"{count}; quote a cell that holds {self._delimiter!r}, or pass delimiter=CHARACTER"

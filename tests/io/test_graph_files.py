@@ -89,3 +89,9 @@ def test_bad_json_lines(parse, line, problem):
         parse(text)
     with pytest.warns(UserWarning, match="1 bad record, at line 2"):
         assert parse(text, errors="skip").y.tolist() == ["a", "a"]
+
+
+def test_a_line_above_json_does_not_make_it_a_table(parse):
+    assert parse("// exported\n" + json.dumps(NODE_LINK))._kind == "graph"
+    with pytest.raises(DataError, match="line 1: damaged JSON"):
+        parse("Our graphs\n" + json.dumps(NODE_LINK))

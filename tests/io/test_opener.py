@@ -90,3 +90,10 @@ def test_a_zip_archive_of_one_file_is_that_file(parse):
         archive.writestr("folder/data.tsv", TEXT)
         archive.writestr("__MACOSX/folder/._data.tsv", "")
     assert parse(file.getvalue()).X == parse(gzip.compress(file.getvalue())).X == ITEMS
+
+
+def test_a_long_preamble_hides_nothing(monkeypatch, parse):
+    monkeypatch.setattr(opener, "_BLOCK", 1000)
+    preamble = "# a line of the licence\n" * 1500
+    assert parse(preamble + TEXT).X == ITEMS
+    assert parse(preamble + ">a\nACGT\n").X == ["ACGT"]

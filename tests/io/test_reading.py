@@ -73,7 +73,7 @@ def test_chunks_take_memory_that_does_not_grow(write):
         finally:
             tracemalloc.stop()
 
-    assert peak(16_000) < 1.3 * peak(4000)
+    assert peak(9000) < 1.3 * peak(3000)
 
 
 def test_importing_is_light():

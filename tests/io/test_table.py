@@ -48,6 +48,7 @@ LAYOUTS = {
     "commented header": lambda rows: [("#label", "text"), *rows],
     "title": lambda rows: [("Our results",), (), HEADER, *rows],
     "padded title": lambda rows: [("Our results", ""), ("Exported", "today"), HEADER, *rows],
+    "remarks": lambda rows: [(*HEADER, "Notes"), *[(*row, "checked") for row in rows]],
     "ids": lambda rows: [(f"s{i}", *row) for i, row in enumerate(rows)],
     "pandas": lambda rows: [("", *HEADER), *[(str(i), *row) for i, row in enumerate(rows)]],
     "R": lambda rows: [HEADER, *[(str(i), *row) for i, row in enumerate(rows)]],
@@ -139,7 +140,7 @@ SIX = "".join(f"{label}\tthis is some longer text\n" for label in "ababab")
             {"label": 2, "column": 3},
             "xx",
         ),
-        ("mood\tremark\n" + SIX, {}, "line 1: .*header=True", {"header": True}, "ababab"),
+        ("mood\tutterance\n" + SIX, {}, "line 1: .*header=True", {"header": True}, "ababab"),
         (
             "a\tACGT\nA\tGGCC\n",
             {},
@@ -190,3 +191,26 @@ def test_several_data_columns_are_a_record(parse):
 def test_a_row_of_endless_cells_is_refused(parse):
     with pytest.raises(DataError, match="line 1: the row has over 100,000 cells"):
         parse("1," * 200_000)
+
+
+@pytest.mark.parametrize("title", ["Our peaks\n", "Our peaks\t\n", "Our peaks\n\n"])
+def test_a_title_without_a_header(parse, title):
+    assert parse(title + "a\tACGT\nb\tGGCC\na\t\n").X == ["ACGT", "GGCC", ""]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "sequence,target\nACGT,1\nGGCC,2\nTotal,3\n",
+            "line 4: 'Total' looks like a title or a total",
+        ),
+        ("Reviews\t\n" + SIX, "line 1: 'Reviews' looks like a title"),
+        ("id,label\ns1,a\ns2,b\n", "no column is left for the data"),
+        ("label,text\na,\nb,\n", "the data, in 'text', is empty"),
+        ("pos\tACGT\npos.\tGGCC\n", "'pos' and 'pos.' are nearly the same"),
+    ],
+)
+def test_what_is_no_item_is_not_read_as_one(parse, text, message):
+    with pytest.raises(DataError, match=message):
+        parse(text)
