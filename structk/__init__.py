@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from structk.learners.classifiers import NuSVC as NuSVC
     from structk.learners.novelty import SVDD as SVDD
     from structk.learners.novelty import OneClassSVM as OneClassSVM
+    from structk.learners.ranking import RankSVM as RankSVM
     from structk.learners.regressors import SVR as SVR
     from structk.learners.regressors import NuSVR as NuSVR
     from structk.learners.search import SVCCV as SVCCV
@@ -30,6 +31,7 @@ _HOMES = {
     "NuSVC": "learners.classifiers",
     "NuSVR": "learners.regressors",
     "OneClassSVM": "learners.novelty",
+    "RankSVM": "learners.ranking",
     "SVC": "learners.classifiers",
     "SVCCV": "learners.search",
     "SVDD": "learners.novelty",
