@@ -91,8 +91,8 @@ def test_listed_fragments_are_the_features_of_the_kernel(kernel, fragments_at):
     assert_allclose(kernel(list(map(text, trees))), K / np.sqrt(np.outer(*[K.diagonal()] * 2)))
 
 
-def top_fragments(kernel, X, y, n):
-    model = structk.SVC(kernel=kernel, C=10).fit(X, y)
+def top_fragments(kernel, X, y, n, C=10):
+    model = structk.SVC(kernel=kernel, C=C).fit(X, y)
     index = kernel._index([X[i] for i in model.support_])
     return [fragment for fragment, _ in index.top_features(model.dual_coef_[0], n)]
 
@@ -107,11 +107,17 @@ def test_a_planted_fragment_is_found(kernel):
     assert "(P (A a) (B d))" not in found
 
 
-@pytest.mark.parametrize("kernel", [SubsetTree()], ids=repr)
-def test_how_many_asks_for_a_number(data, kernel):
+# A large C gives the weight to rare words, and to the pieces of "how many" before the whole.
+@pytest.mark.parametrize(
+    ("C", "expected"),
+    [
+        (0.1, {"(WHADJP (WRB how) (JJ many))"}),
+        (10, {"(WHADJP WRB JJ)", "(WRB how)", "(JJ many)"}),
+    ],
+)
+def test_how_many_asks_for_a_number(data, C, expected):
     train = structk.read(data / "trees" / "qc_train.tsv.gz")
-    found = top_fragments(kernel, train.X, train.y == "NUM", 20)
-    assert any("(WRB how) (JJ many)" in fragment for fragment in found)
+    assert expected <= set(top_fragments(SubsetTree(), train.X, train.y == "NUM", 20, C))
 
 
 def test_an_endless_search_stops_and_says_so(monkeypatch):
