@@ -46,8 +46,8 @@ def format_model(model: Model) -> Iterator[str]:
     table = _coefficient_table(model.coefficients, model.counts)
     head = " ".join(["%.17g"] * table.shape[1])
     heads = [head % tuple(row.tolist()) for row in table]
-    value = "%d" if model.kernel_type == "precomputed" else "%.8g"
-    yield from format_rows(heads, model.vectors, value)
+    digits = 10 if model.kernel_type == "precomputed" else 8  # a serial number must stay exact
+    yield from format_rows(heads, model.vectors, digits)
 
 
 def _coefficient_table(coefficients: Sparse, counts: Integers) -> Floats:

@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
+from structk._ext.pairs_text import format_pairs
 from structk._ext.svmlight import parse_rows
 from structk.arrays import Floats, Integers, Sparse
 from structk.errors import DataError, ItemError
 from structk.io.opener import Text
-
-_ENTRIES_AT_ONCE = 2**18
 
 
 class FormatError(DataError):
@@ -115,16 +113,10 @@ def kernel_values(rows: Rows, serials: Integers) -> Floats:
     return matrix
 
 
-def format_rows(heads: Sequence[str], X: Sparse, value: str) -> Iterator[str]:
-    """Each row's head, which holds no percent sign, and its entries in the format `value`."""
-    pair, offsets = f"%d:{value} ", X.indptr.tolist()
-    cuts = np.searchsorted(X.indptr, np.arange(0, X.nnz, _ENTRIES_AT_ONCE)).tolist()
-    for start, stop in pairwise(sorted({0, *cuts, len(heads)})):
-        entries = slice(offsets[start], offsets[stop])
-        fields = [0] * (2 * (entries.stop - entries.start))
-        fields[::2], fields[1::2] = X.indices[entries].tolist(), X.data[entries].tolist()
-        lines = (f"{heads[i]} {pair * (offsets[i + 1] - offsets[i])}\n" for i in range(start, stop))
-        yield "".join(lines) % tuple(fields)
+def format_rows(heads: Sequence[str], X: Sparse, digits: int) -> Iterator[str]:
+    """A line for each row: its head, then its entries to so many significant digits."""
+    rows = format_pairs(X.indptr.astype(np.int64), X.indices.astype(np.int64), X.data, digits)
+    return (f"{head} {pairs}\n" for head, pairs in zip(heads, rows, strict=True))
 
 
 def numbers(words: Sequence[str]) -> Floats:

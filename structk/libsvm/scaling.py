@@ -13,7 +13,7 @@ from structk.errors import DataError
 from structk.io.opener import Text
 from structk.libsvm.rows import FormatError, Rows, format_rows, numbers
 
-_ENTRIES_AT_ONCE = 2**20
+_ENTRIES_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def format_scaled(rows: Rows, x: Ranges, y: Ranges | None) -> Iterator[tuple[str
     ]
     start = 0
     for X in x.scale(rows.X):
-        yield "".join(format_rows(heads[start : start + X.shape[0]], X, "%g")), X.nnz
+        yield "".join(format_rows(heads[start : start + X.shape[0]], X, 6)), X.nnz
         start += X.shape[0]
 
 
