@@ -66,6 +66,12 @@ class Columns:
         named = [c for c in self._free if role_of(layout.header[c]) == role]
         if role == "id" and self._free[:1] == [0] and not layout.header[0]:
             named.append(0)
+        if role == "group" and not named:  # A query is data if it is text, and a group if a code.
+            queries = [c for c in self._free if heading(layout.header[c]) == "query"]
+            named = [c for c in queries if layout.shapes[c] in ("word", "number")]
+            named = [
+                c for c in named if len(self._free) > 1 and " " not in "".join(layout.samples[c])
+            ]
         if role == "label" and len(self._free) > 2 and "x" in map(heading, layout.header):
             named = [c for c in named if heading(layout.header[c]) != "y"]  # a coordinate
         # A last column may be data under the heading "name", but not under "id" or "label".
@@ -144,11 +150,14 @@ class Columns:
         words = [c for c in columns if self._layout.shapes[c] == "word"]
         if len(columns) > 2:
             return words if len(words) == 1 else columns
+        unspaced = [c for c in columns if not any(" " in cell for cell in samples[c])]
         recurring = [c for c in columns if len(set(samples[c])) < len(samples[c])]
         if len(recurring) == 1 and (len(words) == 2 or repeats(samples[recurring[0]])):
             return recurring
         if len(words) == 1:
             return [c for c in columns if c not in words]
+        if len(unspaced) == 1:
+            return unspaced
         longest = [max(map(len, samples[c])) for c in words]
         return words[:1] if words and longest[0] <= longest[1] else columns
 

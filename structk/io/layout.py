@@ -87,6 +87,8 @@ def _find_start(rows: list[Row], width: int, source: Source) -> tuple[int, bool]
             known = len({cell for cell in cells if role_of(cell)})
             if known >= 2 and len(cells) >= width - 1 and not _under_data(rows, i, width):
                 return i, True
+        if (below := _header_below_title(rows, first, width)) is not None:
+            return below, True
     has_header = options.header
     if has_header is None:
         has_header = bool(wanted) or _is_header(rows[first], rows[first + 1 :], width, source)
@@ -101,6 +103,16 @@ def _find_start(rows: list[Row], width: int, source: Source) -> tuple[int, bool]
     unlike = shapes & STRUCTURED and not any(cell in sample for cell in above for sample in samples)
     gap = rows[first].line > rows[first - 1].line + 1
     return (first if gap or (unlike and "prose" not in shapes) else 0), False
+
+
+def _header_below_title(rows: list[Row], first: int, width: int) -> int | None:
+    """A title that holds the delimiter looks like a row, but for a gap or its own width."""
+    for i in range(first + 1, min(first + _TITLE_ROWS, len(rows)) if width > 1 else 0):
+        above, row = rows[i - 1], rows[i]
+        if row.width == width and (row.line > above.line + 1 or above.width != width):
+            is_header = _judge(row, rows[i + 1 :], width) and not _under_data(rows, i, width)
+            return i if is_header and row.cells != rows[first].cells else None
+    return None
 
 
 def _wanted(options: Options) -> set[str]:

@@ -49,6 +49,7 @@ LAYOUTS = {
     "title": lambda rows: [("Our results",), (), HEADER, *rows],
     "padded title": lambda rows: [("Our results", ""), ("Exported", "today"), HEADER, *rows],
     "remarks": lambda rows: [(*HEADER, "Notes"), *[(*row, "checked") for row in rows]],
+    "split title": lambda rows: [("Export", "March"), (), ("mood", "text"), *rows],
     "ids": lambda rows: [(f"s{i}", *row) for i, row in enumerate(rows)],
     "pandas": lambda rows: [("", *HEADER), *[(str(i), *row) for i, row in enumerate(rows)]],
     "R": lambda rows: [HEADER, *[(str(i), *row) for i, row in enumerate(rows)]],
@@ -214,3 +215,12 @@ def test_a_title_without_a_header(parse, title):
 def test_what_is_no_item_is_not_read_as_one(parse, text, message):
     with pytest.raises(DataError, match=message):
         parse(text)
+
+
+def test_a_query_is_a_group_unless_it_is_text(parse):
+    assert parse("query,label,text\nq1,2,a b\nq1,0,c\n").groups.tolist() == ["q1", "q1"]
+    assert parse("query,label,text\nwhy so,2,a b\n").X == [{"query": "why so", "text": "a b"}]
+
+
+def test_short_phrases_are_not_the_label(parse):
+    assert parse("hello world\tpos\nbad day\tneg\n").y.tolist() == ["pos", "neg"]
