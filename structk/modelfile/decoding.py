@@ -103,7 +103,7 @@ class _Decoder:
 
 def _parameters(name: str, params: dict[str, Any]) -> Any:
     # Saving puts a file's content in place of its name, and loading must open no other file.
-    if isinstance(params.get("embeddings"), str | bytes):
+    if not isinstance(params.get("embeddings"), dict | None):
         raise ValueError("a kernel refers to another file")
     return _construct(parameters_class(name), name, params)
 

@@ -9,7 +9,18 @@ from sklearn.svm import SVC as TheirSVC
 
 import structk
 from structk import SVC, GramTransformer, datasets
-from structk.kernels import RBF, Linear, Spectrum, SubsetTree, WeisfeilerLehman
+from structk.kernels import (
+    RBF,
+    Convolution,
+    Delta,
+    Linear,
+    Pairwise,
+    SmoothedPartialTree,
+    Spectrum,
+    SubsetTree,
+    WeisfeilerLehman,
+    Windows,
+)
 from structk.modelfile import is_model_file, read_model, write_model
 
 POINTS = np.random.default_rng(0).normal(size=(30, 4))
@@ -83,3 +94,33 @@ def test_a_refusal_leaves_the_old_file(tmp_path):
     with pytest.raises(TypeError, match="lambda"):
         write_model(SVC().fit(POINTS, CLASSES), path, {"f": lambda: 0})
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_file_of_embeddings_goes_into_the_model(tmp_path):
+    vectors = tmp_path / "vectors.txt"
+    vectors.write_text("cat 1 0\ndog 0.8 0.6\ncar 0 1\n")
+    X = ["(S (N cat))", "(S (N car))", "(S (N dog))"]
+    model = SVC(RBF(base=SmoothedPartialTree(embeddings=vectors))).fit(X[:2], ["pet", "thing"])
+    expected = model.decision_function(X)
+    structk.save(model, tmp_path / "model")
+    vectors.unlink()
+    np.testing.assert_array_equal(structk.load(tmp_path / "model").decision_function(X), expected)
+
+
+def heights(a, b):
+    return a.height() * b.height()
+
+
+def test_a_function_is_given_the_items_as_they_were(tmp_path):
+    X = [Tree.fromstring(text) for text in ["(a b)", "(a (b c))"]]
+    structk.save(GramTransformer(Pairwise(heights)).fit(X), tmp_path / "model")
+    back = structk.load(tmp_path / "model", functions={"heights": heights})
+    assert back.transform(X).tolist() == [[4, 6], [6, 9]]
+
+
+def test_a_decomposition_and_pairs(tmp_path):
+    kernel = structk.kernels.PairSum(Convolution(Windows([2]), [Delta()]))
+    X = [("abab", "bb"), ("ab", "abb")]
+    back = reloaded(GramTransformer(kernel).fit(X), tmp_path)
+    assert back.kernel == kernel
+    np.testing.assert_allclose(back.transform(X), kernel(X))
