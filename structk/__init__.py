@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from structk.io import read as read
     from structk.learners.classifiers import SVC as SVC
     from structk.learners.classifiers import NuSVC as NuSVC
+    from structk.learners.features import FeatureMap as FeatureMap
     from structk.learners.novelty import SVDD as SVDD
     from structk.learners.novelty import OneClassSVM as OneClassSVM
     from structk.learners.ranking import RankSVM as RankSVM
@@ -27,6 +28,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "DataError": "errors",
     "Dataset": "io",
+    "FeatureMap": "learners.features",
     "GramTransformer": "learners.transformers",
     "NuSVC": "learners.classifiers",
     "NuSVR": "learners.regressors",
