@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from structk.learners.classifiers import SVC as SVC
     from structk.learners.classifiers import NuSVC as NuSVC
     from structk.learners.features import FeatureMap as FeatureMap
+    from structk.learners.features import Nystroem as Nystroem
     from structk.learners.novelty import SVDD as SVDD
     from structk.learners.novelty import OneClassSVM as OneClassSVM
     from structk.learners.ranking import RankSVM as RankSVM
@@ -32,6 +33,7 @@ _HOMES = {
     "GramTransformer": "learners.transformers",
     "NuSVC": "learners.classifiers",
     "NuSVR": "learners.regressors",
+    "Nystroem": "learners.features",
     "OneClassSVM": "learners.novelty",
     "RankSVM": "learners.ranking",
     "SVC": "learners.classifiers",
