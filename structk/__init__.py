@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from structk.learners.features import Nystroem as Nystroem
     from structk.learners.novelty import SVDD as SVDD
     from structk.learners.novelty import OneClassSVM as OneClassSVM
+    from structk.learners.primal import PrimalSVC as PrimalSVC
     from structk.learners.ranking import RankSVM as RankSVM
     from structk.learners.regressors import SVR as SVR
     from structk.learners.regressors import NuSVR as NuSVR
@@ -35,6 +36,7 @@ _HOMES = {
     "NuSVR": "learners.regressors",
     "Nystroem": "learners.features",
     "OneClassSVM": "learners.novelty",
+    "PrimalSVC": "learners.primal",
     "RankSVM": "learners.ranking",
     "SVC": "learners.classifiers",
     "SVCCV": "learners.search",
