@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from structk.learners.regressors import SVR as SVR
     from structk.learners.regressors import NuSVR as NuSVR
     from structk.learners.search import SVCCV as SVCCV
+    from structk.learners.smoothing import ParzenClassifier as ParzenClassifier
     from structk.learners.transformers import GramTransformer as GramTransformer
     from structk.modelfile import load as load
     from structk.modelfile import save as save
@@ -36,6 +37,7 @@ _HOMES = {
     "NuSVR": "learners.regressors",
     "Nystroem": "learners.features",
     "OneClassSVM": "learners.novelty",
+    "ParzenClassifier": "learners.smoothing",
     "PrimalSVC": "learners.primal",
     "RankSVM": "learners.ranking",
     "SVC": "learners.classifiers",
