@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from structk.learners.regressors import SVR as SVR
     from structk.learners.regressors import NuSVR as NuSVR
     from structk.learners.search import SVCCV as SVCCV
+    from structk.learners.smoothing import KernelSmoother as KernelSmoother
     from structk.learners.smoothing import ParzenClassifier as ParzenClassifier
     from structk.learners.transformers import GramTransformer as GramTransformer
     from structk.modelfile import load as load
@@ -33,6 +34,7 @@ _HOMES = {
     "Dataset": "io",
     "FeatureMap": "learners.features",
     "GramTransformer": "learners.transformers",
+    "KernelSmoother": "learners.smoothing",
     "NuSVC": "learners.classifiers",
     "NuSVR": "learners.regressors",
     "Nystroem": "learners.features",
