@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from structk.learners.ranking import RankSVM as RankSVM
     from structk.learners.regressors import SVR as SVR
     from structk.learners.regressors import NuSVR as NuSVR
+    from structk.learners.risk import MinimumRiskClassifier as MinimumRiskClassifier
     from structk.learners.search import SVCCV as SVCCV
     from structk.learners.smoothing import KernelSmoother as KernelSmoother
     from structk.learners.smoothing import ParzenClassifier as ParzenClassifier
@@ -35,6 +36,7 @@ _HOMES = {
     "FeatureMap": "learners.features",
     "GramTransformer": "learners.transformers",
     "KernelSmoother": "learners.smoothing",
+    "MinimumRiskClassifier": "learners.risk",
     "NuSVC": "learners.classifiers",
     "NuSVR": "learners.regressors",
     "Nystroem": "learners.features",
