@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from structk.io import read as read
     from structk.learners.classifiers import SVC as SVC
     from structk.learners.classifiers import NuSVC as NuSVC
+    from structk.learners.comparison import compare as compare
     from structk.learners.features import FeatureMap as FeatureMap
     from structk.learners.features import Nystroem as Nystroem
     from structk.learners.novelty import SVDD as SVDD
@@ -48,6 +49,7 @@ _HOMES = {
     "SVCCV": "learners.search",
     "SVDD": "learners.novelty",
     "SVR": "learners.regressors",
+    "compare": "learners.comparison",
     "load": "modelfile",
     "read": "io",
     "save": "modelfile",
