@@ -54,7 +54,7 @@ _HOMES = {
     "read": "io",
     "save": "modelfile",
 }
-_MODULES = ["datasets", "kernels"]
+_MODULES = ["datasets", "explain", "kernels"]
 __all__ = [*_HOMES]
 
 
