@@ -112,7 +112,7 @@ cdef class Combined(RowSource):
             diagonal, left.n_columns, min(left.batch, right.batch), left.repacks and right.repacks
         )
         self.left, self.right, self.multiply = left, right, multiply
-        self.blank = np.union1d(left.blank, right.blank)
+        self.blank = (np.union1d if multiply else np.intersect1d)(left.blank, right.blank)
 
     def cursor(self):
         return CombinedCursor(self)

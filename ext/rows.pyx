@@ -6,6 +6,8 @@ from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 import numpy as np
 
+from structk.threads import check_task
+
 
 cdef class Cursor:
     """One thread's access to a row source. It owns the scratch space; subclasses give `fill`.
@@ -163,7 +165,8 @@ cdef int _copy(values, Py_ssize_t count, double* out) except -1:
 cdef class Pulse:
     """Lets a loop without the GIL answer Ctrl-C: `beat` calls back some twenty times a second.
 
-    The callback stops the loop by raising. One pulse serves one thread.
+    The callback stops the loop by raising, as it does once the thread's task is abandoned.
+    One pulse serves one thread.
     """
 
     def __init__(self, callback=None):
@@ -175,6 +178,7 @@ cdef class Pulse:
             return 0
         with gil:
             PyErr_CheckSignals()
+            check_task()
             if self.callback is not None:
                 self.callback()
         self.due = _now() + 0.05

@@ -12,6 +12,7 @@ from scipy import sparse
 from structk.arrays import Integers, Items
 from structk.errors import DataError, ItemError
 
+BLOCK = 16_384  # items scored or transformed at a time
 # Iterable, but one item each. Known by name so that their libraries needn't be imported.
 _SINGLE_ITEMS = {"networkx": "Graph", "nltk": "Tree", "Bio": "_SeqAbstractBaseClass SeqRecord"}
 
@@ -55,10 +56,22 @@ def take_items(items: Items, positions: Integers) -> Items:
     return items[positions]
 
 
+def in_blocks(items: Items, size: int | None = None) -> Iterator[tuple[int, Items]]:
+    """Stretches of the items, each with the position of its first."""
+    n, size = count_items(items), size or BLOCK
+    for first in range(0, n, size):
+        yield first, items if n <= size else items[first : first + size]
+
+
 @contextmanager
-def numbered_from(first: int) -> Iterator[None]:
-    """Makes errors about a block of items name their positions in the whole collection."""
+def numbered_from(places: int | Integers) -> Iterator[None]:
+    """Makes errors about some of a collection's items name their positions in the whole.
+
+    `places` has those positions, or is the first of a stretch.
+    """
     try:
         yield
     except ItemError as error:
-        raise ItemError(error.position + first, error.problem) from None
+        at = error.position
+        position = places + at if isinstance(places, int) else places[at]
+        raise ItemError(position, error.problem) from None

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from numbers import Integral
 from typing import TypeVar
 
@@ -17,6 +18,16 @@ Check = Callable[[], None]
 
 class _AbandonedError(Exception):
     """Ends a thread's task because another thread failed or was interrupted."""
+
+
+# The stop flags of the calls of `run_tasks` that this thread is working for, nested ones too.
+_stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=())
+
+
+def check_task() -> None:
+    """Raises if the task that this thread is working on has been abandoned."""
+    if any(stop.is_set() for stop in _stops.get()):
+        raise _AbandonedError
 
 
 def count_threads(n_jobs: int | None) -> int:
@@ -43,18 +54,16 @@ def run_tasks(
     waiting = iter(enumerate(tasks))
     first = next(waiting, None)
     lock, stop = threading.Lock(), threading.Event()
-
-    def check() -> None:
-        if stop.is_set():
-            raise _AbandonedError
+    stops = (*_stops.get(), stop)
 
     def take() -> tuple[int, Task] | None:
         with lock:
             return None if stop.is_set() else next(waiting, None)
 
     def work(entry: tuple[int, Task] | None = None) -> None:
+        token = _stops.set(stops)
         try:
-            worker = hire(check)
+            worker = hire(check_task)
             while entry := entry or take():
                 results[entry[0]] = worker(entry[1])
                 entry = None
@@ -63,6 +72,8 @@ def run_tasks(
         except BaseException:
             stop.set()
             raise
+        finally:
+            _stops.reset(token)
 
     n_others = min(n_threads, len(tasks)) - 1
     with ThreadPoolExecutor(max(n_others, 1)) as pool:
@@ -73,4 +84,5 @@ def run_tasks(
                 other.result()
         finally:
             stop.set()
+    check_task()
     return [results[number] for number in range(len(tasks))]

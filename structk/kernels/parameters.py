@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
@@ -75,11 +75,24 @@ class Parameters:
                     part._check_all()
 
     def __sklearn_clone__(self) -> Self:
-        # Nested kernels are cloned; anything else, such as embeddings, is shared.
-        clone = copy.copy(self)
+        return self._copy(Parameters.__sklearn_clone__)
+
+    def _self_contained(self) -> Self:
+        """A copy for a fitted model, in which a subclass puts a file's content for its name."""
+        return self._copy(lambda part: part._self_contained())
+
+    def _copy(self, copy_part: Callable[[Parameters], Parameters]) -> Self:
+        """Nested kernels are copied; anything else, such as embeddings, is shared."""
+
+        def copied(value: Any) -> Any:
+            if type(value) in (list, tuple):
+                return type(value)(map(copied, value))
+            return copy_part(value) if isinstance(value, Parameters) else value
+
+        duplicate = copy.copy(self)
         for name in self._names:
-            setattr(clone, name, _clone(getattr(self, name)))
-        return clone
+            setattr(duplicate, name, copied(getattr(self, name)))
+        return duplicate
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and all(
@@ -116,12 +129,6 @@ def spell(value: Any) -> str:
             return f"<{len(value)} vectors>"
         return "{" + ", ".join(f"{spell(k)}: {spell(v)}" for k, v in value.items()) + "}"
     return repr(value.__fspath__() if hasattr(value, "__fspath__") else value)
-
-
-def _clone(value: Any) -> Any:
-    if type(value) in (list, tuple):
-        return type(value)(map(_clone, value))
-    return value.__sklearn_clone__() if isinstance(value, Parameters) else value
 
 
 def _same(a: Any, b: Any) -> bool:

@@ -170,7 +170,7 @@ class SumIndex(Index):
     def attribute(self, item: Any, coefficients: Floats) -> Shares:
         left = self.left.attribute(item, coefficients)
         right = self.right.attribute(item, coefficients)
-        if len(left.values) != len(right.values):
+        if list(left.labels) != list(right.labels):
             raise UnsupportedError("the kernels of this sum split an item into different parts")
         return Shares(left.values + right.values, left.labels, left.diagonal + right.diagonal)
 

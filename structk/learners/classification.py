@@ -29,7 +29,7 @@ from structk.machines.expansion import training_source
 from structk.machines.fitting import Calibration, fit_classes
 from structk.machines.multiclass import Scheme, TwoClassFit
 from structk.machines.probability import log_probabilities
-from structk.machines.state import array_in, entry_in
+from structk.machines.state import array_in, classes_in
 from structk.solver.workspace import Settings
 
 
@@ -233,9 +233,7 @@ class SupportVectorClassifier(ClassifierMixin, KernelMachine):
         }
 
     def _set_state(self, state: Mapping[str, Any], n_machines: int = 1) -> None:
-        self.classes_ = entry_in(state, "classes", np.ndarray)
-        if self.classes_.ndim != 1 or len(self.classes_) < 2:
-            raise ValueError("it needs two or more classes")
+        self.classes_ = classes_in(state)
         check_choice("multiclass", state.get("multiclass"), ["ovo", "ova"])
         n_classes = len(self.classes_)
         self._scheme = Scheme(n_classes, state["multiclass"])

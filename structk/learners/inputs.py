@@ -65,7 +65,8 @@ def read_items(estimator: Any, kernel: object, X: Any, *, reset: bool) -> Items:
         for stale in ("n_features_in_", "feature_names_in_"):
             vars(estimator).pop(stale, None)
     if is_precomputed(kernel):
-        if not (isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind == "f"):
+        ready = isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind == "f"
+        if not (ready or hasattr(X, "chunks")):  # neither is to be copied into memory
             X = _validated(estimator, X, reset, dtype=[np.float64, np.float32])
         matrix = as_matrix(X)
         if reset:
@@ -109,7 +110,7 @@ def resolve_kernel(estimator: Any, items: Items, weights: Floats | None = None) 
     """
     kernel = estimator.kernel
     if isinstance(kernel, Kernel):
-        return kernel.__sklearn_clone__()
+        return kernel._self_contained()
     if kernel in ("precomputed", "linear"):
         return Linear() if kernel == "linear" else None
     gamma, coef0 = getattr(estimator, "gamma", "scale"), getattr(estimator, "coef0", 0.0)

@@ -15,7 +15,7 @@ from structk.items import count_items
 from structk.kernels.base import Kernel
 from structk.kernels.gram import check_output, fill_matrix, warn_of_blanks
 from structk.kernels.index import Index
-from structk.learners.base import KernelEstimator
+from structk.learners.base import KernelEstimator, store_arguments
 from structk.learners.inputs import is_precomputed, read_items, resolve_kernel
 from structk.machines.state import entry_in
 from structk.progress import track
@@ -97,7 +97,7 @@ class GramTransformer(ClassNamePrefixFeaturesOutMixin, IndexTransformer):
         n_jobs: int | None = None,
         verbose: bool | int = False,
     ) -> None:
-        self.kernel, self.templates, self.n_jobs, self.verbose = kernel, templates, n_jobs, verbose
+        store_arguments(locals())
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Indexes the templates, or else X."""

@@ -11,7 +11,7 @@ from scipy import sparse
 from structk._ext.algebra import Weighted
 from structk._ext.rows import Computed, RowSource
 from structk.arrays import Floats, Integers, Items, Sparse
-from structk.items import count_items, numbered_from, take_items
+from structk.items import count_items, in_blocks, numbered_from, take_items
 from structk.kernels.base import Kernel
 from structk.kernels.gram import fill_matrix, warn_of_blanks
 from structk.kernels.index import Index, Scorer
@@ -20,8 +20,6 @@ from structk.machines.state import array_in, entry_in
 from structk.machines.trainer import coefficient_matrix
 from structk.progress import track
 from structk.solver.problems import Machine
-
-BLOCK = 16_384  # items scored at a time
 
 
 def training_source(kernel: Kernel | None, items: Items) -> RowSource:
@@ -86,11 +84,11 @@ class Expansion:
         self, items: Items, n_threads: int = 1, progress: bool = False
     ) -> Iterator[tuple[Floats, Floats]]:
         """Block by block, the machines' scores and the items' values against themselves."""
-        n, blank = count_items(items), []
-        with track("Predicting", n, progress) as done:
-            for first in range(0, n, BLOCK):
+        blank = []
+        with track("Predicting", count_items(items), progress) as done:
+            for first, block in in_blocks(items):
                 with numbered_from(first):
-                    source = self._source(items if n <= BLOCK else items[first : first + BLOCK])
+                    source = self._source(block)
                     scores = fill_matrix(source, n_threads=n_threads, done=done)
                 blank.append(first + source.blank)
                 yield scores + self.intercepts, source.diagonal
@@ -100,9 +98,15 @@ class Expansion:
         """A column for each machine. `items` come from `kernel._items` or `as_matrix`."""
         return np.concatenate([scores for scores, _ in self.blocks(items, n_threads, progress)])
 
+    def rows(self, items: Items) -> RowSource:
+        """The items against the support items."""
+        if self.kernel is None:
+            return query_source(items, self.n_train, self.support)
+        return self.index().rows(items)
+
     def _source(self, items: Items) -> RowSource:
         if self.kernel is None:
-            return Weighted(query_source(items, self.n_train, self.support), self.coefficients)
+            return Weighted(self.rows(items), self.coefficients)
         if len(self.support) == 0:
             own = self.kernel._index(items).square
             return Weighted(Computed(lambda *_: (), own.diagonal, 0), self.coefficients)

@@ -56,8 +56,8 @@ def log_probabilities(scheme: Scheme, sigmoids: Floats, scores: Floats) -> Float
         return normalised
     wins = np.exp(logs).clip(_LEAST, 1 - _LEAST)
     parts = np.array_split(wins, min(len(wins), 1 + wins.size // 2**19))
-    logs = np.log(np.concatenate([couple(part, scheme.n_classes) for part in parts]))
-    return logs
+    coupled: Floats = np.log(np.concatenate([couple(part, scheme.n_classes) for part in parts]))
+    return coupled
 
 
 def couple(wins: Floats, k: int) -> Floats:

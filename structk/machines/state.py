@@ -38,3 +38,10 @@ def array_in(
     if array.dtype.kind not in "iuf" or not (np.isfinite(array) | (infinite & (array > 0))).all():
         raise ValueError(f"its {name} must be finite numbers")
     return array.astype(np.float64)
+
+
+def classes_in(state: Mapping[str, Any]) -> Array:
+    classes: Array = entry_in(state, "classes", np.ndarray)
+    if classes.ndim != 1 or len(classes) < 2:
+        raise ValueError("it needs two or more classes")
+    return classes

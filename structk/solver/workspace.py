@@ -77,18 +77,10 @@ class Workspace:
         view, weights = self.source.take(rows[used], columns), weights[used]
         n_parts = min(16, 1 + len(used) * len(columns) // 2**21)
 
-        def add_part(part: int, check: Check) -> Floats:
-            def check_both() -> None:
-                check()
-                self.check()
-
+        def add_part(part: int) -> Floats:
             first, last = (len(used) * edge // n_parts for edge in (part, part + 1))
-            return sum_rows(view, weights, first, last, Pulse(check_both))
+            return sum_rows(view, weights, first, last, Pulse())
 
-        parts = run_tasks(
-            lambda check: lambda part: add_part(part, check),
-            range(n_parts),
-            self.settings.n_threads,
-        )
+        parts = run_tasks(lambda _: add_part, range(n_parts), self.settings.n_threads)
         total: Floats = np.sum(parts, axis=0)
         return total

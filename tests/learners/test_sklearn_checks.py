@@ -8,8 +8,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+import structk
 from structk import SVC, SVCCV, SVDD, SVR, GramTransformer, NuSVC, NuSVR, OneClassSVM, datasets
-from structk.kernels import RBF, Spectrum, SubsetTree, WeisfeilerLehman
+from structk.kernels import RBF, Linear, Spectrum, SubsetTree, WeisfeilerLehman
 
 FAMILY = [SVC, NuSVC, SVR, NuSVR, OneClassSVM, SVDD]
 ESTIMATORS = [
@@ -20,6 +21,13 @@ ESTIMATORS = [
     SVCCV("rbf", Cs=(1, 10), cv=2),
     SVCCV("precomputed", Cs=(1, 10), cv=2),
     GramTransformer(RBF(0.5)),
+    structk.FeatureMap(Linear()),
+    structk.Nystroem(RBF(0.5)),
+    structk.PrimalSVC(Linear()),
+    structk.PrimalSVC(RBF(0.5)),
+    *(structk.ParzenClassifier(kernel) for kernel in (RBF(0.5), "precomputed")),
+    *(structk.KernelSmoother(kernel) for kernel in (RBF(0.5), "precomputed")),
+    structk.MinimumRiskClassifier(structk.ParzenClassifier(RBF(0.001))),
 ]
 NEED_A_DIAGONAL = """classifier_data_not_an_array dict_unchanged dtype_object estimators_dtypes
     f_contiguous_array_estimator fit_idempotent methods_sample_order_invariance
@@ -28,12 +36,16 @@ NEED_A_DIAGONAL = """classifier_data_not_an_array dict_unchanged dtype_object es
 
 def expected_failures(estimator):
     reasons = {}
-    if not isinstance(estimator, GramTransformer):
+    if isinstance(estimator, (*FAMILY, structk.PrimalSVC)):
         for form in ("dense", "sparse"):
             reasons[f"sample_weight_equivalence_on_{form}_data"] = (
                 "asks for 1e-7 of a solver that stops at tol=1e-3, with a gamma and inner folds "
                 "that count rows; test_svm_family.py checks the equivalence without those"
             )
+    if isinstance(estimator, structk.ParzenClassifier):
+        reasons["class_weight_classifiers"] = "a kernel this narrow sees only the nearest item"
+    if isinstance(estimator, structk.KernelSmoother) and estimator.kernel == "precomputed":
+        reasons["regressors_train"] = "passes dot products, which are no weights for an average"
     if isinstance(estimator, NuSVC):
         reasons["class_weight_classifiers"] = "weights of 1000 to 0.0001 leave no feasible nu"
     if isinstance(estimator, OneClassSVM | SVDD) and estimator.kernel == "precomputed":

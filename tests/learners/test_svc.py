@@ -12,7 +12,6 @@ from sklearn.multiclass import OneVsRestClassifier
 from structk import SVC, DataError
 from structk.kernels import RBF, Linear
 from structk.learners.base import machine_of
-from structk.machines import expansion
 from tests.learners.oracles import blobs, dual_objective, full_coefficients, kkt_gap
 
 
@@ -129,7 +128,7 @@ def test_prediction_in_blocks_places_errors_in_the_whole(monkeypatch):
     rows = [dict(enumerate(row)) for row in X]
     model = SVC(RBF(0.2)).fit(rows, y)
     whole = model.decision_function(rows)
-    monkeypatch.setattr(expansion, "BLOCK", 64)
+    monkeypatch.setattr("structk.items.BLOCK", 64)
     assert_array_equal(model.decision_function(rows), whole)
     with pytest.raises(DataError, match="item 200: it contains NaN"):
         model.predict([*rows, {0: np.nan}])

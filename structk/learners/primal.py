@@ -1,0 +1,187 @@
+"""A linear SVM on a kernel's features, for more items than a kernel matrix allows."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.svm import LinearSVC
+from sklearn.utils.validation import check_is_fitted
+
+from structk.arrays import Array, Floats
+from structk.checks import check_integer, check_number
+from structk.items import count_items, in_blocks, numbered_from, take_items
+from structk.kernels.gram import fill_matrix
+from structk.learners.base import KernelEstimator, store_arguments
+from structk.learners.features import FeatureMap, Nystroem, has_features
+from structk.learners.inputs import (
+    read_class_weight,
+    read_classes,
+    read_items,
+    read_weights,
+    resolve_kernel,
+)
+from structk.learners.transformers import GramTransformer
+from structk.machines.state import array_in, classes_in, entry_in
+from structk.progress import track
+
+_PROBES = 64
+
+
+class PrimalSVC(ClassifierMixin, KernelEstimator):
+    """A linear SVM on a kernel's exact features, or on Nystroem features if it has none.
+
+    Time and memory grow in proportion to the data. scikit-learn's LIBLINEAR solves it: one
+    machine a class, with the squared hinge loss and a penalised intercept.
+
+    Parameters
+    ----------
+    kernel : Kernel
+    C : float
+    n_components : int, optional
+        A number of Nystroem features to use, even if there are exact ones. By default, 500 for
+        a kernel without them.
+    max_iter : int
+        A limit on the passes over the data; -1 means 1,000.
+
+    Examples
+    --------
+    >>> from structk.kernels import Spectrum
+    >>> PrimalSVC(Spectrum(2)).fit(["abab", "cdcd"], ["x", "y"]).predict(["dcd"]).tolist()
+    ['y']
+    """
+
+    C: float
+    n_components: int | None
+    tol: float
+    max_iter: int
+    class_weight: Any
+    random_state: Any
+    n_jobs: int | None
+    verbose: bool | int
+
+    def __init__(
+        self,
+        kernel: Any,
+        *,
+        C: float = 1.0,
+        n_components: int | None = None,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        class_weight: Any = None,
+        n_jobs: int | None = None,
+        verbose: bool | int = False,
+        random_state: Any = None,
+    ) -> None:
+        store_arguments(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fits to items X of classes y. A weight multiplies C; one of 0 removes the item."""
+        check_number("C", self.C, above=0)
+        check_number("tol", self.tol, above=0)
+        check_integer("max_iter", self.max_iter, -1)
+        items = read_items(self, self.kernel, X, reset=True)
+        weights = read_weights(sample_weight, count_items(items))
+        classes, labels = read_classes(y, weights)
+        if (kernel := resolve_kernel(self, items, weights)) is None:
+            raise ValueError("PrimalSVC computes features, so it can't be precomputed; use SVC")
+        weights *= read_class_weight(self.class_weight, classes, labels, weights)[labels]
+        present = np.flatnonzero(weights)
+        classes, labels = read_classes(classes[labels[present]], weights[present])
+        items = take_items(items, present)
+
+        mapping: FeatureMap | Nystroem = FeatureMap(kernel, verbose=self.verbose)
+        with numbered_from(present):
+            if self.n_components is not None or not has_features(kernel, items):
+                shared = {
+                    name: getattr(self, name) for name in ("random_state", "n_jobs", "verbose")
+                }
+                size = 500 if self.n_components is None else self.n_components
+                mapping = Nystroem(kernel, n_components=size, **shared)
+            features = mapping.fit(items).transform(items)
+        linear = LinearSVC(
+            C=self.C,
+            tol=self.tol,
+            max_iter=1000 if self.max_iter < 0 else self.max_iter,
+            random_state=self.random_state,
+        )
+        with track("Training", 1, bool(self.verbose)) as done:
+            _interruptibly(lambda: linear.fit(features, labels, weights[present]))
+            done.advance()
+
+        self._mapping, self._weights = mapping.set_params(verbose=False), linear.coef_
+        if isinstance(mapping, Nystroem):  # folded into weights on the landmarks
+            self._mapping = GramTransformer(kernel, n_jobs=self.n_jobs).fit(mapping.components_)
+            self._weights = linear.coef_ @ mapping.normalization_
+        self.classes_, self.intercept_, self.n_iter_ = (
+            classes,
+            linear.intercept_,
+            int(linear.n_iter_),
+        )
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        """A column for each class, or for two classes one score that rises towards the second."""
+        check_is_fitted(self, "classes_")
+        items, parts = read_items(self, self._mapping._kernel, X, reset=False), []
+        with track("Predicting", count_items(items), bool(self.verbose)) as done:
+            for first, block in in_blocks(items):
+                with numbered_from(first):
+                    parts.append(self._mapping.transform(block) @ self._weights.T)
+                done.advance(len(parts[-1]))
+        scores: Floats = np.concatenate(parts) + self.intercept_
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> Array:
+        """Each item's class."""
+        scores = self.decision_function(X)
+        predicted: Array = self.classes_[1 * (scores > 0) if scores.ndim == 1 else scores.argmax(1)]
+        return predicted
+
+    def _probe(self) -> Floats:
+        """Scores of some kept items, which show that features and weights still line up."""
+        index, items = self._mapping._indexed(), self._mapping._items[:_PROBES]
+        exact = isinstance(self._mapping, FeatureMap)
+        features = index.features(items).matrix if exact else fill_matrix(index.rows(items))
+        scores: Floats = features @ self._weights.T
+        return scores
+
+    def _get_state(self) -> dict[str, Any]:
+        return super()._get_state() | {
+            "classes": self.classes_,
+            "mapping": self._mapping,
+            "weights": self._weights,
+            "intercepts": self.intercept_,
+            "n_iter": self.n_iter_,
+            "probe": self._probe(),
+        }
+
+    def _set_state(self, state: Mapping[str, Any]) -> None:
+        super()._set_state(state)
+        self.classes_, self.n_iter_ = classes_in(state), entry_in(state, "n_iter", int)
+        self._mapping = entry_in(state, "mapping", FeatureMap | GramTransformer)
+        n_machines = 1 if len(self.classes_) == 2 else len(self.classes_)
+        self._weights = array_in(state, "weights", (n_machines, None))
+        self.intercept_ = array_in(state, "intercepts", (n_machines,))
+        probe = self._probe()
+        slack = 1e-9 * (np.abs(self._weights).sum() + np.abs(probe).max())
+        if not np.allclose(probe, array_in(state, "probe", probe.shape), rtol=0, atol=slack):
+            raise ValueError("its weights don't line up with the kernel's features")
+
+
+def _interruptibly(job: Callable[[], object]) -> None:
+    """Lets Ctrl-C end the wait for a job that can't itself be stopped."""
+    outcome: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(job())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    outcome.result()
