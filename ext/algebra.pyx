@@ -63,7 +63,7 @@ cdef class Mapped(RowSource):
     def within(self, double error):
         if self.function != GAUSSIAN or self.slope == 0:
             return self
-        return Mapped(
+        return self.base.gaussian_within(self.slope, error) or Mapped(
             self.base.within(error / abs(self.slope)), self.name, self.diagonal, self.row_terms,
             self.column_terms, self.slope,
         )

@@ -5,7 +5,8 @@ from libc.math cimport sqrt
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
-from structk._ext.rows cimport BatchCursor, RowSource
+from structk._ext.rows cimport BatchCursor, Cursor, RowSource
+from structk._ext.values cimport widen
 
 import numpy as np
 
@@ -24,6 +25,8 @@ cdef extern from * nogil:
                                                    double*)
     void coarse_products3 "DISPATCH(coarse_products3)"(const float*, const float*, Py_ssize_t,
                                                        const float*, float*)
+    void coarse_gaussians "DISPATCH(coarse_gaussians)"(const float*, Py_ssize_t, const float*,
+                                                       Py_ssize_t, double, float*)
 
 cdef enum:
     WIDE = 48  # items with more features are read from memory, not from the cache
@@ -98,6 +101,56 @@ cdef class DenseRows(RowSource):
             return self
         items = Tiles(self.items.matrix, self.items.chosen, coarse=True)
         return DenseRows(self.queries, items, self.diagonal, self.distances, self.chosen)
+
+    def gaussian_within(self, double slope, double error):
+        cdef double gamma = -slope if self.distances else slope / 2
+        if self.queries.shape[1] > WIDE or not 1e-25 < gamma < 1e25:
+            return None
+        # Rounding a coordinate moves the item, and no Gaussian is steeper than sqrt(gamma).
+        reach = max(np.max(self.queries), -np.min(self.queries))
+        if not 2.0**-24 * (2 + 2 * reach * sqrt(gamma)) < min(error, 1e-4):
+            return None
+        items = Tiles(self.items.matrix, self.items.chosen, coarse=True)
+        return CoarseGaussians(items, self.chosen, gamma)
+
+
+cdef class CoarseGaussians(RowSource):
+    """exp(-gamma |x - y|^2) in float32, of some rows of a narrow matrix against tiles of it."""
+
+    cdef Tiles items
+    cdef const Py_ssize_t[::1] chosen
+    cdef double gamma
+
+    def __init__(self, Tiles items, chosen, double gamma):
+        super().__init__(np.ones(len(chosen)), items.chosen.shape[0], 1, True)
+        self.items, self.chosen, self.gamma = items, chosen, gamma
+
+    def cursor(self):
+        return GaussianCursor(self)
+
+    def _take(self, rows, columns):
+        items = Tiles(self.items.matrix, np.asarray(self.items.chosen)[columns], True)
+        return CoarseGaussians(items, np.asarray(self.chosen)[rows], self.gamma)
+
+
+cdef class GaussianCursor(Cursor):
+    cdef CoarseGaussians source
+    cdef float[::1] query, values
+
+    def __init__(self, CoarseGaussians source):
+        self.source = source
+        self.query = np.empty(source.items.matrix.shape[1], dtype=np.float32)
+        self.values = np.empty(source.n_columns + TILE, dtype=np.float32)
+
+    cdef int fill(self, Py_ssize_t i, Py_ssize_t start, Py_ssize_t stop,
+                  double* out) except -1 nogil:
+        cdef Py_ssize_t first = start // TILE, last = (stop + TILE - 1) // TILE, f
+        for f in range(self.query.shape[0]):
+            self.query[f] = <float>self.source.items.matrix[self.source.chosen[i], f]
+        coarse_gaussians(&self.source.items.coarse_tiles[first, 0, 0], last - first, &self.query[0],
+                         self.query.shape[0], self.source.gamma, &self.values[0])
+        widen(&self.values[start % TILE], stop - start, out)
+        return 0
 
 
 cdef class CoarseCursor(BatchCursor):

@@ -70,6 +70,10 @@ cdef class RowSource:
         """For a square source: one that may be faster, whose values err by about `error`."""
         return self
 
+    def gaussian_within(self, double slope, double error):
+        """The same for a Gaussian of this source, in one step; None if there is no such way."""
+        return None
+
     def row(self, Py_ssize_t i, Py_ssize_t start=0, stop=None):
         """One row, or a stretch of it, as a new array."""
         cdef Py_ssize_t end = self.n_columns if stop is None else stop

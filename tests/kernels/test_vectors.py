@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 from structk import DataError
 from structk.kernels import RBF, Linear, Normalized, Polynomial, Sigmoid
+from structk.kernels.gram import fill_matrix
 from tests.kernels.contract import Contract, assert_close, cases
 
 rng = np.random.default_rng(0)
@@ -111,3 +112,16 @@ def test_bad_vectors_are_refused(X, message):
 def test_dense_widths_must_agree():
     with pytest.raises(DataError, match=r"3 features, but .* have 2"):
         Linear()([[1, 2, 3]], [[1, 2]])
+
+
+@pytest.mark.parametrize("width", [1, 16, 48, 49, 300])
+@pytest.mark.parametrize(("gamma", "offset"), [(0.01, 0), (1, 0), (0.2, 3), (1e3, 0), (1, 1e4)])
+@pytest.mark.parametrize("error", [1e-4, 1e-6, 1e-9])
+def test_a_coarse_source_keeps_within_its_error(width, gamma, offset, error):
+    X = np.random.default_rng(width).normal(size=(90, width)) / width**0.5 + offset
+    for kernel in (RBF(gamma), Linear()):
+        source, picked = kernel._index(X).square.within(error), np.arange(5, 80)
+        actual = fill_matrix(source.take(picked, picked))
+        differences = actual - kernel(X[picked])
+        assert np.sqrt(np.mean(differences**2)) < max(error, 1e-15 * actual.max())
+        assert_array_equal(source.row(7, 33, 70), source.row(7)[33:70])
