@@ -104,6 +104,8 @@ class Kernel(Parameters):
     def _items(self, X: Any) -> Items:
         """The user's collection as `_index` and `Index.rows` take it."""
         self._check_all()
+        if self._structure in ("sequence", "tree", "graph") and len(getattr(X, "columns", ())) == 1:
+            X = X[X.columns[0]]  # a data frame of one column needs no Field
         return as_items(X, vectors=self._structure == "vector")
 
     def _index(self, items: Items) -> Index:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from sklearn.utils.validation import column_or_1d, validate_data
 from structk.arrays import Array, Floats, Integers, Items
 from structk.checks import check_choice, check_number
 from structk.errors import DataError, ItemError
-from structk.items import as_items, count_items
+from structk.items import count_items
 from structk.kernels.base import Kernel
 from structk.kernels.vector_index import as_vectors
 from structk.kernels.vectors import RBF, Linear, Polynomial, Sigmoid
@@ -72,27 +73,25 @@ def read_items(estimator: Any, kernel: object, X: Any, *, reset: bool) -> Items:
         if reset:
             estimator.n_features_in_ = matrix.shape[1]
         return matrix
-    items = kernel._items(X) if isinstance(kernel, Kernel) else None
     if takes_vectors(kernel):
-        items = _read_vectors(estimator, X, reset)
-    if count_items(items) == 0:
+        return _read_vectors(
+            estimator, kernel if isinstance(kernel, Kernel) else Linear(), X, reset
+        )
+    assert isinstance(kernel, Kernel)
+    if count_items(items := kernel._items(X)) == 0:
         raise DataError("X has no items; at least 1 is needed")
     return items
 
 
-def _read_vectors(estimator: Any, X: Any, reset: bool) -> Items:
-    if sparse.issparse(X) and not reset:
-        return as_vectors(as_items(X))  # of any width, as files leave out trailing zeros
-    if not sparse.issparse(X) and getattr(X, "ndim", 1) == 1:
-        X = (
-            as_items(X, vectors=True)
-            if not isinstance(X, np.ndarray) or X.dtype.kind in "OUS"
-            else X
-        )
-        if isinstance(X, list) and X:
-            if isinstance(X[0], Mapping):
-                return X
-            X = as_vectors(X) if not np.isscalar(X[0]) or isinstance(X[0], str | bytes) else X
+def _read_vectors(estimator: Any, kernel: Kernel, X: Any, reset: bool) -> Items:
+    items = kernel._items(X)
+    if sparse.issparse(items) and not reset:
+        return as_vectors(items)  # of any width, as files leave out trailing zeros
+    if isinstance(items, list):
+        if items and isinstance(items[0], Mapping):
+            return items
+        # A flat list of numbers is left to scikit-learn, whose message for it people know.
+        X = as_vectors(items) if items and not isinstance(items[0], Number) else np.array(items)
     return as_vectors(_validated(estimator, X, reset, dtype=np.float64, order="C"))
 
 
@@ -165,17 +164,22 @@ def read_column(y: Any, n_items: int, name: str = "y") -> Array:
         raise DataError(
             f"X has {n_items} items, but {name} has {len(column)}; they must be as many"
         )
-    if column.dtype.kind in "fO":
-        for i in (
-            np.flatnonzero(~np.isfinite(column)) if column.dtype.kind == "f" else range(n_items)
-        ):
-            value = column[i]
-            if value is None or (isinstance(value, float | np.floating) and not np.isfinite(value)):
-                shown = "NaN" if value != value else "infinity" if value else value
-                raise ItemError(
-                    int(i), f"its {name} is {shown}; remove the item, or give it a value"
-                )
+    missing = np.zeros(n_items, dtype=bool)
+    if column.dtype.kind == "f":
+        missing = ~np.isfinite(column)
+    elif column.dtype.kind == "O":
+        missing = np.array([_is_missing(value) for value in column])
+    if missing.any():
+        value = column[position := int(missing.argmax())]
+        shown = {"nan": "NaN", "inf": "infinity", "-inf": "-infinity"}.get(str(value), value)
+        raise ItemError(position, f"its {name} is {shown}; remove the item, or give it a value")
     return column
+
+
+def _is_missing(value: Any) -> bool:
+    if isinstance(value, float | np.floating):
+        return not np.isfinite(value)
+    return value is None or type(value).__name__ == "NAType"  # pandas' missing value
 
 
 def read_targets(y: Any, n_items: int) -> Floats:

@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -10,7 +11,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.multiclass import OneVsRestClassifier
 
 from structk import SVC, DataError
-from structk.kernels import RBF, Linear
+from structk.kernels import RBF, Linear, Spectrum
 from structk.learners.base import machine_of
 from tests.learners.oracles import blobs, dual_objective, full_coefficients, kkt_gap
 
@@ -143,6 +144,20 @@ def test_a_fitted_model_pickles_and_ignores_later_changes_to_its_kernel():
     assert_array_equal(pickle.loads(pickle.dumps(model)).decision_function(X), scores)
 
 
+def test_any_ordinary_collection_of_items_will_do():
+    words, y = ["abab", "cdcd", "abcd"], pd.Series(["x", "y", "x"], index=[7, 3, 5])
+    expected = SVC(Spectrum(2)).fit(words, list(y)).decision_function(words)
+    series = pd.Series(words, index=y.index)
+    for X in (
+        tuple(words),
+        np.array(words),
+        np.array(words)[:, None],
+        series,
+        series.to_frame("s"),
+    ):
+        assert_array_equal(SVC(Spectrum(2)).fit(X, y).decision_function(X), expected)
+
+
 def test_one_machine_scores_towards_its_target():
     X, y = blobs(150, 3)
     pairs = SVC(decision_function_shape="ovo").fit(X, y)
@@ -161,6 +176,7 @@ def test_one_machine_scores_towards_its_target():
         ("rbf", [[0], [np.nan]], [0, 1], "item 1: it contains NaN"),
         ("rbf", [[0], [1]], [0, 1, 1], "2 items, but y has 3"),
         ("rbf", [[0], [1]], ["a", None], "item 1: its y is None"),
+        ("rbf", [[0], [1]], pd.Series(["a", None], dtype="string"), "item 1: its y is <NA>"),
         ("rbf", [[0], [1]], [0.5, 1.5], "continuous"),
         ("rbf", ["ACGT", "TTTT"], [0, 1], "Spectrum"),
         ("rbf", [[1e200], [1]], [0, 1], "overflow"),
