@@ -91,6 +91,11 @@ cdef class Descent:
         # Negative for a variable that is pressed against its bound.
         return -slope if self.alpha[p] == 0 else slope if self.alpha[p] == self.C else fabs(slope)
 
+    cdef inline Py_ssize_t draw(self, Py_ssize_t below) noexcept nogil:
+        # A fixed sequence (Knuth's linear congruence), so that every fit repeats exactly.
+        self.seed = self.seed * 6364136223846793005ULL + 1442695040888963407ULL
+        return <Py_ssize_t>((self.seed >> 12) * 2.0 ** -52 * below)
+
     cdef int descend(self, Py_ssize_t* pairs, Py_ssize_t count, double goal, double tol,
                      Py_ssize_t budget) except -1 nogil:
         # Sweeps in random order until no violation reaches `goal`, or `budget` visits are made.
@@ -100,8 +105,7 @@ cdef class Descent:
         for _ in range(MOST_SWEEPS):
             worst, kept = 0, 0
             for t in range(count):
-                self.seed = self.seed * 6364136223846793005ULL + 1442695040888963407ULL
-                other = t + <Py_ssize_t>((self.seed >> 11) * 2.0 ** -53 * (count - t))
+                other = t + self.draw(count - t)
                 p = pairs[other]
                 pairs[other] = pairs[t]
                 self.visits += 1
@@ -144,10 +148,18 @@ cdef class WeightDescent(Descent):
         self.values = np.ascontiguousarray(matrix.data, dtype=np.float64)
         self.weights, self.distances = np.zeros(matrix.shape[1]), np.full(len(better), -1.0)
 
+    def jump(self, const double[::1] alpha, const double[::1] weights):
+        """Goes on from these variables, whose w that is."""
+        self.alpha[:], self.weights[:] = alpha, weights
+        self.rescore()
+
     cdef int work(self, double tol) except -1 nogil:
-        cdef Py_ssize_t i
         self.descend(&self.active[0], self.n_active, max(self.gap / 8, tol / 2), tol,
-                     20 * self.alpha.shape[0])
+                     10 * self.alpha.shape[0])
+        return self.rescore()
+
+    cdef int rescore(self) noexcept nogil:
+        cdef Py_ssize_t i
         for i in range(self.scores.shape[0]):
             self.scores[i] = self.score(i)
         return 0
@@ -211,6 +223,7 @@ cdef class RowDescent(Descent):
     cdef Py_ssize_t size
     # The batch's items, each item's place among them or -1, and rows that are about to be loaded.
     cdef Py_ssize_t[::1] members, place, wanted
+    cdef Py_ssize_t[::1] firsts, lasts  # each batch's stretch of the active pairs
     cdef double[::1] own_scores, changes
     cdef double[:, ::1] block
     cdef unsigned char[::1] gathered
@@ -222,24 +235,33 @@ cdef class RowDescent(Descent):
         super().__init__(n, better, worse, C, limit, pulse)
         self.cache, self.place = cache, np.full(n, -1, dtype=np.intp)
         self.members = np.empty(BATCH, dtype=np.intp)
+        self.firsts, self.lasts = np.empty((2, len(better) // (BATCH // 2) + 1), dtype=np.intp)
         self.wanted = np.empty(cache.appetite, dtype=np.intp)
         self.own_scores, self.changes = np.empty((2, BATCH))
         self.block, self.gathered = np.empty((BATCH, BATCH)), np.empty(BATCH, dtype=np.uint8)
 
     cdef int work(self, double tol) except -1 nogil:
-        cdef Py_ssize_t first = 0, last
+        # In random order: in a fixed one, each batch keeps undoing the same others.
+        cdef Py_ssize_t first = 0, count = 0, last, other
         while first < self.n_active:
-            last = self.open_batch(first)
+            last = self.open_batch(first, self.n_active)
+            self.close_batch()
+            self.firsts[count], self.lasts[count] = first, last
+            first, count = last, count + 1
+        while count:
+            other, count = self.draw(count), count - 1
+            first, last = self.firsts[other], self.lasts[other]
+            self.firsts[other], self.lasts[other] = self.firsts[count], self.lasts[count]
+            self.open_batch(first, last)
             self.descend(&self.active[first], last - first, max(self.gap / 8, tol / 2), tol,
                          max(self.scores.shape[0], 4 * (last - first)))
             self.close_batch()
-            first = last
         return 0
 
-    cdef Py_ssize_t open_batch(self, Py_ssize_t t) noexcept nogil:
+    cdef Py_ssize_t open_batch(self, Py_ssize_t t, Py_ssize_t end) noexcept nogil:
         cdef Py_ssize_t i, j
         self.size = 0
-        while t < self.n_active:
+        while t < end:
             i, j = self.better[self.active[t]], self.worse[self.active[t]]
             if self.size + (self.place[i] < 0) + (self.place[j] < 0) > BATCH:
                 break

@@ -38,7 +38,7 @@ def number_groups(groups: Any, n_items: int) -> Integers:
     except TypeError:
         raise DataError("groups must have one name or number for each item") from None
     for name, number in numbers.items():
-        if name is None or (name == name) is False or type(name).__name__ in ("NAType", "NaTType"):
+        if name is None or type(name).__name__ == "NAType" or name != name:
             position = int(np.argmax(numbered == number))
             raise ItemError(position, f"its group is {name}; remove the item, or give it a group")
     return numbered

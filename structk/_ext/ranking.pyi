@@ -18,6 +18,7 @@ class WeightDescent(Descent):
     def __init__(
         self, matrix: Sparse, better: Integers, worse: Integers, C: float, limit: int, pulse: Pulse
     ) -> None: ...
+    def jump(self, alpha: Floats, weights: Floats) -> None: ...
 
 class RowDescent(Descent):
     def __init__(

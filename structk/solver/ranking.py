@@ -3,35 +3,50 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from threadpoolctl import threadpool_limits
 
 from structk._ext.ranking import BATCH_ITEMS, Descent, RowDescent, WeightDescent
 from structk._ext.rows import Pulse
 from structk.arrays import Integers, Sparse
 from structk.errors import DataError
 from structk.solver.dual import Optimum
+from structk.solver.pair_newton import Differences, item_coefficients, polish
 from structk.solver.problems import Machine, machine_from
 from structk.solver.workspace import Workspace
+
+_NEWTON_FEATURES = 2000  # at most
 
 
 def rank_by_weights(
     space: Workspace, better: Integers, worse: Integers, C: float, features: Sparse
 ) -> Machine:
     """From the items' explicit features, with no kernel row."""
-    items = np.arange(features.shape[0])
-    return _solve(space, partial(WeightDescent, features), items, better, worse, C)
+    run, (n, width) = _Run(space, better, worse, C), features.shape
+    descent = WeightDescent(features, better, worse, C, run.limit, Pulse(run.report))
+    room = max(space.settings.cache_size * 2**20 / 8, 2 * features.nnz)
+    if width <= _NEWTON_FEATURES and n * width <= room:
+        # Descent has about as long as Newton's method would take, and mostly needs less.
+        patience = 10 * len(better) + 10_000 + width**3 // 250
+        if not run.descend(descent, patience) and descent.steps < run.limit:
+            X = features.toarray()
+            X -= X.mean(axis=0)
+            differences, tol = Differences(X, better, worse), space.settings.tol
+            with threadpool_limits(1, "blas"):  # so that no result depends on the threads
+                alpha = polish(differences, np.asarray(descent.alpha), C, tol, run.report)
+                descent.jump(alpha, differences.weights(alpha))
+    return run.finish(descent, np.arange(n))
 
 
 def rank_by_rows(space: Workspace, better: Integers, worse: Integers, C: float) -> Machine:
     """From the kernel rows of the items that are in any pair."""
     items, better, worse = _arrange(space.source.n_rows, better, worse)
+    run = _Run(space, better, worse, C)
     with space.cached(space.source.take(items, items)) as cache:
-        return _solve(space, partial(RowDescent, cache), items, better, worse, C)
+        return run.finish(RowDescent(cache, better, worse, C, run.limit, Pulse(run.report)), items)
 
 
 def _arrange(n: int, better: Integers, worse: Integers) -> tuple[Integers, Integers, Integers]:
@@ -53,39 +68,44 @@ def _arrange(n: int, better: Integers, worse: Integers) -> tuple[Integers, Integ
     return items, better[order], worse[order]
 
 
-def _solve(
-    space: Workspace,
-    begin: Callable[[Integers, Integers, float, int, Pulse], Descent],
-    items: Integers,
-    better: Integers,
-    worse: Integers,
-    C: float,
-) -> Machine:
-    tol, max_iter = space.settings.tol, space.settings.max_iter
-    limit = max(10**7, 100 * len(better)) if max_iter < 0 else min(max_iter, 2**62)
-    gap, widest, shown = 1.0, 1.0, 0.0
+class _Run:
+    """The loop around the compiled descent: its limit, its progress and its result."""
 
-    def report() -> None:
-        nonlocal shown
-        space.check()
-        share = max(shown, 0.99 * math.log(widest / gap) / math.log(widest / tol))
-        space.progress.advance(share - shown, f"gap {gap:.2g}, down to {tol:g}")
-        shown = share
+    def __init__(self, space: Workspace, better: Integers, worse: Integers, C: float) -> None:
+        self.space, self.better, self.worse, self.C = space, better, worse, C
+        self.tol, max_iter = space.settings.tol, space.settings.max_iter
+        self.limit = max(10**7, 100 * len(better)) if max_iter < 0 else min(max_iter, 2**62)
+        self.gap, self.widest, self.shown = 1.0, 1.0, 0.0
 
-    descent = begin(better, worse, C, limit, Pulse(report))
-    while tol < (gap := descent.survey()) < math.inf and descent.steps < limit:
-        widest = max(widest, gap)
-        report()
-        descent.improve(tol)
-    space.progress.advance(1 - shown)
+    def descend(self, descent: Descent, until: int) -> bool:
+        """Until the optimum or about that many steps. Says whether there is nothing left to do."""
+        while self.tol <= (gap := descent.survey()) < math.inf:
+            self.gap, self.widest = gap, max(self.widest, gap)
+            if descent.steps >= min(until, self.limit):
+                return False
+            self.report()
+            descent.improve(self.tol)
+        self.gap = gap
+        return True
 
-    alpha, n = np.asarray(descent.alpha), len(items)
-    with np.errstate(over="ignore", invalid="ignore"):
-        beta = np.bincount(better, alpha, n) - np.bincount(worse, alpha, n)
-        quadratic = float(np.sum(beta * np.asarray(descent.scores)))
-        objective = quadratic / 2 - float(alpha.sum())
-    if not math.isfinite(objective + gap):
-        raise DataError("the fit overflowed; normalise the kernel, scale the data, or lower C")
-    n_bounded = int(np.count_nonzero(alpha == C))
-    optimum = Optimum(beta, [0.0], objective, quadratic, n_bounded, descent.steps, gap)
-    return machine_from(space, items, optimum)
+    def report(self) -> None:
+        """Shows how far the gap has closed, on a logarithmic scale."""
+        self.space.check()
+        closed = math.log(self.widest / self.gap) / (math.log(self.widest / self.tol) or 1)
+        share = max(self.shown, 0.99 * closed)
+        self.space.progress.advance(share - self.shown, f"gap {self.gap:.2g}, down to {self.tol:g}")
+        self.shown = share
+
+    def finish(self, descent: Descent, items: Integers) -> Machine:
+        self.descend(descent, self.limit)
+        self.space.progress.advance(1 - self.shown)
+        alpha = np.asarray(descent.alpha)
+        with np.errstate(over="ignore", invalid="ignore"):
+            beta = item_coefficients(alpha, self.better, self.worse, len(items))
+            quadratic = float(np.sum(beta * np.asarray(descent.scores)))
+            objective = quadratic / 2 - float(alpha.sum())
+        if not math.isfinite(objective + self.gap):
+            raise DataError("the fit overflowed; normalise the kernel, scale the data, or lower C")
+        n_bounded = int(np.count_nonzero(alpha == self.C))
+        optimum = Optimum(beta, [0.0], objective, quadratic, n_bounded, descent.steps, self.gap)
+        return machine_from(self.space, items, optimum)

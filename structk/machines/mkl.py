@@ -1,0 +1,104 @@
+"""Kernel weights d >= 0 of p-norm 1, for which the SVM's optimal value J(d) is least.
+
+J is convex, and its slope along d[k] is -q[k] / 2, where q[k] = b'K_k b for the SVM's
+coefficients b. No weights reach a value below J(d) - (|q| - d'q) / 2, with |q| the dual norm:
+that difference is the duality gap (Kloft et al. 2011).
+"""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from structk.arrays import Floats
+from structk.machines.mixture import Mixture
+from structk.progress import Progress, track
+
+_ATTEMPTS = 4  # each with the SVM solved ten times more exactly than the last
+_MOST_FITS = 200  # in each attempt
+
+
+class Weighting(NamedTuple):
+    """Weights d, with J(d), q, and the duality gap as a share of J(d)."""
+
+    weights: Floats
+    value: float
+    squares: Floats
+    gap: float
+
+
+class _FinishedError(Exception):
+    """Ends the search, from however deep within scipy."""
+
+
+def learn_weights(mixture: Mixture, p: float) -> Weighting:
+    """The weights of least gap that were found; that is at most `tol` unless the search failed."""
+    n_kernels, settings = len(mixture.matrices), mixture.settings
+    with track("Kernel weights", 1, mixture.verbose) as progress:
+        search = _Search(mixture, p, progress)
+        with suppress(_FinishedError):
+            for attempt in range(_ATTEMPTS):
+                mixture.settings = replace(settings, tol=settings.tol / 10**attempt)
+                search.descend(search.best.weights if attempt else np.ones(n_kernels))
+        progress.advance(1 - search.shown)
+    mixture.settings = settings
+    return search.best
+
+
+def _norm(values: Floats, p: float) -> float:
+    largest = float(values.max())
+    return largest and largest * float(np.linalg.norm(values / largest, p))
+
+
+class _Search:
+    best: Weighting
+
+    def __init__(self, mixture: Mixture, p: float, progress: Progress) -> None:
+        self.mixture, self.p, self.progress = mixture, p, progress
+        self.dual_p = math.inf if p == 1 else 1 + 1 / (p - 1)
+        self.tol, self.shown = mixture.settings.tol, 0.0
+        self.best = Weighting(np.empty(0), math.inf, np.empty(0), math.inf)
+
+    def visit(self, direction: Floats) -> Weighting:
+        """Fits the SVM for the multiple of `direction` that has norm 1."""
+        weights = direction / _norm(direction, self.p)
+        fit = self.mixture.fit(np.sqrt(weights))
+        squares = np.maximum(self.mixture.pulls(fit, np.ones(1)).sum(axis=0), 0)
+        excess = max(_norm(squares, self.dual_p) - float(weights @ squares), 0) / 2
+        found = Weighting(weights, fit.value, squares, excess / fit.value if fit.value > 0 else 0)
+        self.best = min(found, self.best, key=lambda weighting: weighting.gap)
+        if found.gap <= self.tol:
+            raise _FinishedError
+        share = max(self.shown, 0.99 * math.log(min(found.gap, 1)) / math.log(min(self.tol, 0.5)))
+        self.progress.advance(share - self.shown, f"gap {found.gap:.2g}, down to {self.tol:g}")
+        self.shown = share
+        if any(machine.trouble for machine in fit.machines):
+            raise _FinishedError  # an SVM that met its limit gives no slope to go by
+        return found
+
+    def descend(self, start: Floats) -> None:
+        """Takes Kloft's closed-form steps while they pay, and then quasi-Newton steps.
+
+        The first mind no difference in the kernels' scales, but crawl near p = 1, where the
+        second are quick, and can also take a weight to exactly 0 and back.
+        """
+        here, last_gap = self.visit(start), math.inf
+        while here.gap < last_gap / 2 and (norms := here.weights * np.sqrt(here.squares)).any():
+            here, last_gap = self.visit(norms ** (2 / (self.p + 1))), here.gap
+        units = np.sqrt(np.maximum(here.weights, 1e-8))
+
+        def value_and_slopes(x: Floats) -> tuple[float, Floats]:
+            direction = units * x if x.any() else here.weights
+            d, value, q, _ = self.visit(direction)
+            slopes = (d @ q * d ** (self.p - 1) - q) / (2 * _norm(direction, self.p))
+            return value / here.value, units * slopes / here.value
+
+        bounds = [(0, None)] * len(units)
+        options = {"maxfun": _MOST_FITS, "ftol": 0, "gtol": 0, "maxls": 10}
+        x = here.weights / units
+        minimize(value_and_slopes, x, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
