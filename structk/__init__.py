@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from structk.learners.comparison import compare as compare
     from structk.learners.features import FeatureMap as FeatureMap
     from structk.learners.features import Nystroem as Nystroem
+    from structk.learners.mkl import MKLClassifier as MKLClassifier
     from structk.learners.novelty import SVDD as SVDD
     from structk.learners.novelty import OneClassSVM as OneClassSVM
     from structk.learners.primal import PrimalSVC as PrimalSVC
@@ -37,6 +38,7 @@ _HOMES = {
     "FeatureMap": "learners.features",
     "GramTransformer": "learners.transformers",
     "KernelSmoother": "learners.smoothing",
+    "MKLClassifier": "learners.mkl",
     "MinimumRiskClassifier": "learners.risk",
     "NuSVC": "learners.classifiers",
     "NuSVR": "learners.regressors",
