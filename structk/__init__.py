@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from structk.learners.comparison import compare as compare
     from structk.learners.features import FeatureMap as FeatureMap
     from structk.learners.features import Nystroem as Nystroem
+    from structk.learners.mkl import LocalizedMKLClassifier as LocalizedMKLClassifier
     from structk.learners.mkl import MKLClassifier as MKLClassifier
     from structk.learners.novelty import SVDD as SVDD
     from structk.learners.novelty import OneClassSVM as OneClassSVM
@@ -38,6 +39,7 @@ _HOMES = {
     "FeatureMap": "learners.features",
     "GramTransformer": "learners.transformers",
     "KernelSmoother": "learners.smoothing",
+    "LocalizedMKLClassifier": "learners.mkl",
     "MKLClassifier": "learners.mkl",
     "MinimumRiskClassifier": "learners.risk",
     "NuSVC": "learners.classifiers",
