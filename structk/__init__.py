@@ -58,7 +58,7 @@ _HOMES = {
     "read": "io",
     "save": "modelfile",
 }
-_MODULES = ["datasets", "explain", "kernels"]
+_MODULES = ["datasets", "explain", "kernels", "structured"]
 __all__ = [*_HOMES]
 
 
