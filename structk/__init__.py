@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from structk.learners.search import SVCCV as SVCCV
     from structk.learners.smoothing import KernelSmoother as KernelSmoother
     from structk.learners.smoothing import ParzenClassifier as ParzenClassifier
+    from structk.learners.structured import StructuredSVM as StructuredSVM
     from structk.learners.transformers import GramTransformer as GramTransformer
     from structk.modelfile import load as load
     from structk.modelfile import save as save
@@ -53,6 +54,7 @@ _HOMES = {
     "SVCCV": "learners.search",
     "SVDD": "learners.novelty",
     "SVR": "learners.regressors",
+    "StructuredSVM": "learners.structured",
     "compare": "learners.comparison",
     "load": "modelfile",
     "read": "io",
