@@ -11,10 +11,16 @@ from structk._ext.matrix import Stored
 from structk._ext.rows import RowSource
 from structk.arrays import Array
 from structk.errors import DataError, ItemError, warn
+from structk.gramstore import copy_to_map
 
 
 def as_matrix(X: Any) -> Array:
-    """A finite float32 or float64 matrix. One that is so already is not copied."""
+    """A finite float32 or float64 matrix. One that is so already is not copied.
+
+    A Zarr array, or another that lies in chunks, is copied to a memory map.
+    """
+    if hasattr(X, "chunks"):
+        X = copy_to_map(X)
     if sparse.issparse(X):
         raise DataError("a precomputed kernel matrix can't be sparse; pass X.toarray()")
     try:
