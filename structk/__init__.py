@@ -60,7 +60,7 @@ _HOMES = {
     "read": "io",
     "save": "modelfile",
 }
-_MODULES = ["datasets", "explain", "kernels", "structured"]
+_MODULES = ["datasets", "distributed", "explain", "kernels", "structured"]
 __all__ = [*_HOMES]
 
 
