@@ -69,7 +69,7 @@ class StructuredSVM(BaseEstimator):
         problem: Problem,
         *,
         C: float = 1.0,
-        tol: float = 1e-2,
+        tol: float = 1e-3,
         max_iter: int = -1,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -190,7 +190,9 @@ def _read_examples(X: Any, y: Any) -> tuple[list[Any], list[Any]]:
         raise DataError("this estimator requires y to be passed, but the target y is None")
     inputs, outputs = _read_list(X), _read_list(y)
     if len(inputs) != len(outputs):
-        raise DataError(f"X has {len(inputs)} items, but y has {len(outputs)}; they must be as many")
+        raise DataError(
+            f"X has {len(inputs)} items, but y has {len(outputs)}; they must be as many"
+        )
     if not inputs:
         raise DataError("X has no items; at least 1 is needed")
     return inputs, outputs

@@ -122,7 +122,8 @@ def _read_alignment(aligned: Any, position: int) -> tuple[tuple[str, str], list[
     first, second = _pair(aligned, position)
     if len(first) != len(second):
         raise ItemError(
-            position, f"its gapped strings have {len(first)} and {len(second)} columns; pad with '-'"
+            position,
+            f"its gapped strings have {len(first)} and {len(second)} columns; pad with '-'",
         )
     columns = [
         _SECOND if a == GAP else _FIRST if b == GAP else _BOTH

@@ -62,7 +62,9 @@ class Chain(CompiledProblem):
         if tags is None:
             tags = list({tag: None for i, some in enumerate(y) for tag in _as_tags(some, i)})
             if not 0 < len(tags) <= MOST_TAGS:
-                raise DataError(f"y has {len(tags):,} distinct tags; Chain takes 1 to {MOST_TAGS:,}")
+                raise DataError(
+                    f"y has {len(tags):,} distinct tags; Chain takes 1 to {MOST_TAGS:,}"
+                )
             try:
                 tags = sorted(tags)  # type: ignore[type-var]
             except TypeError:

@@ -56,7 +56,9 @@ class Grammar(CompiledProblem):
             raise ValueError(f"rules must be a list of tuples, not {self.rules!r:.60}")
         for rule in self.rules:
             if not is_rule(rule):
-                raise ValueError(f"{rule!r:.60} is no rule; write one like ('branch', 'S', 'A', 'B')")
+                raise ValueError(
+                    f"{rule!r:.60} is no rule; write one like ('branch', 'S', 'A', 'B')"
+                )
         if len(set(self.rules)) < len(self.rules) or all(r[0] != "root" for r in self.rules):
             raise ValueError("rules must be distinct, and hold one such as ('root', 'S')")
 
@@ -170,5 +172,7 @@ def _encode(words: list[str], tree: Any, position: int, tables: Tables) -> list[
         if tables.roots[tables.symbols[root := constituents[0].chain[1]]] < 0:
             raise KeyError(("root", root))
     except KeyError as error:
-        raise ItemError(position, f"its tree needs the rule {error}, which the grammar lacks") from None
+        raise ItemError(
+            position, f"its tree needs the rule {error}, which the grammar lacks"
+        ) from None
     return codes

@@ -57,7 +57,7 @@ def _features(problem: Problem, x: Any, y: Any, position: int) -> tuple[int, Int
     """The length of the joint features, and those that aren't 0."""
     given = problem.joint_features(x, y)
     try:
-        vector = given.tocoo() if sparse.issparse(given) else np.asarray(given)
+        vector: Any = given.tocoo() if sparse.issparse(given) else np.asarray(given)
     except ValueError:
         vector = np.array(None)
     if vector.dtype.kind not in "biuf" or vector.shape[:-1] not in ((), (1,)) or not vector.shape:

@@ -14,7 +14,13 @@ from structk.errors import ItemError
 #: ("root", label), ("chain", top label, ..., bottom label), ("branch", label, child, child, ...),
 #: ("tag", label) or ("word", label, word). A child that is a word is a 1-tuple.
 Rule = tuple[Any, ...]
-_LENGTHS = {"root": (2, 2), "chain": (2, np.inf), "branch": (4, np.inf), "tag": (2, 2), "word": (3, 3)}
+_LENGTHS = {
+    "root": (2, 2),
+    "chain": (2, np.inf),
+    "branch": (4, np.inf),
+    "tag": (2, 2),
+    "word": (3, 3),
+}
 
 
 class Constituent(NamedTuple):
@@ -37,7 +43,8 @@ def read_tree(tree: Any, position: int) -> tuple[list[str], list[Constituent]]:
     children: list[list[int]] = [[] for _ in labels]
     for node, parent in enumerate(parents[1:], 1):
         children[parent].append(node)
-    words, starts = [], []
+    words: list[str] = []
+    starts = []
     for node, label in enumerate(labels):
         starts.append(len(words))
         if not children[node]:
@@ -92,10 +99,14 @@ class Tables:
         self.roots = _table(weights.get(("root", p), -1) for p in ordered if isinstance(p, str))
 
         self.chain_rules = [rule for rule in rules if rule[0] == "chain"]
-        self.chains = _rows([(weights[r], symbols[r[1]], symbols[r[-1]]) for r in self.chain_rules], 3)
+        self.chains = _rows(
+            [(weights[r], symbols[r[1]], symbols[r[-1]]) for r in self.chain_rules], 3
+        )
         self.chain_starts = _starts(len(rule) - 1 for rule in self.chain_rules)
         self.chain_labels = _table(
-            label for rule in self.chain_rules for label in sorted(map(symbols.__getitem__, rule[1:]))
+            label
+            for rule in self.chain_rules
+            for label in sorted(map(symbols.__getitem__, rule[1:]))
         )
 
         self.bottom_rules = [rule for rule in rules if rule[0] in ("branch", "tag")]
@@ -104,7 +115,9 @@ class Tables:
         self.rules = _rows([(weights[rule], symbols[rule[1]], state) for rule, state in pairs], 3)
         #: Each chain's, branch's and tag's code.
         self.codes = {
-            rule: code for some in (self.chain_rules, self.bottom_rules) for code, rule in enumerate(some)
+            rule: code
+            for some in (self.chain_rules, self.bottom_rules)
+            for code, rule in enumerate(some)
         }
 
         lexicon: dict[str, list[tuple[int, int]]] = {}

@@ -16,7 +16,7 @@ from structk._ext.oracles import Oracle
 from structk.arrays import Floats
 from structk.progress import track
 
-_CHEAP_PASSES = 5  # over the outputs already met, after each pass that decodes
+_CHEAP_PASSES = 10  # over the outputs already met, after each pass that decodes
 _SMOOTHING = 0.7  # the share of the running mean of the weights that a pass keeps
 
 
@@ -40,7 +40,7 @@ def train(
     random: np.random.RandomState,
     verbose: bool,
 ) -> Solution:
-    """Stops when the duality gap is at most `tol` times the objective, or after `max_iter` passes."""
+    """Stops once the duality gap is within `tol` of the objective, or after `max_iter` passes."""
     blocks, n = Blocks(oracle, C), oracle.n_examples
     mean, shown, due = np.zeros(oracle.n_weights), 0.0, 1
     with track("Training", 1, verbose) as progress:

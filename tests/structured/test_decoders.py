@@ -83,3 +83,30 @@ def test_deep_wide_and_escaped_trees_come_back():
 def test_bad_parameters_are_refused(attempt, message):
     with pytest.raises(ValueError, match=message):
         attempt()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_generated_grammars_equal_exhaustive_search(seed):
+    rng = np.random.default_rng(seed)
+
+    def grow(n_words, is_root=False):
+        if n_words == 1 and not is_root and rng.random() < 0.2:
+            return str(rng.choice(["a", "b"]))
+        cuts = np.flatnonzero(rng.random(n_words - 1) < 0.6) + 1
+        sizes = np.diff([0, *(cuts if len(cuts) else [1]), n_words])
+        children = list(map(grow, sizes)) if n_words > 1 else [str(rng.choice(["a", "b"]))]
+        for label in rng.choice(["A", "B", "C"], rng.choice([1, 1, 1, 2, 3])).tolist():
+            children = [Tree(label, children)]
+        return children[0]
+
+    trees = [grow(n_words, is_root=True) for n_words in [1, 2, 3, 3]]
+    problem = Grammar().fitted_to([], trees)
+    for truth in trees:
+        x = truth.leaves()
+        outputs = slow.parses(problem, x)
+        features = np.array([slow.parse_features(problem, x, y) for y in outputs])
+        losses = [slow.parse_loss(truth, y) for y in outputs]
+        for weights in rng.normal(size=(10, len(problem.rules))):
+            scores = features @ weights + losses
+            found = outputs.index(problem.decode(x, weights, truth))
+            assert scores[found] == pytest.approx(scores.max())
