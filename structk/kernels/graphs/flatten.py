@@ -71,6 +71,15 @@ def label_text(label: int, symbols: Symbols) -> str:
     return str(symbols.value(label - 1)) if label else "*"
 
 
+def refuse_edge_labels(kernel: object, edge_label: object) -> None:
+    """For a kernel that takes `edge_label`, as all on labels do, but has no use for one."""
+    if edge_label is not None:
+        raise ValueError(
+            f"{type(kernel).__name__} ignores edge labels, so edge_label must be None; "
+            "add EdgeHistogram(), or use WeisfeilerLehman"
+        )
+
+
 def check_attribute(parameter: str, value: object) -> None:
     """Requires what networkx takes as an attribute's name. A flag is surely a mistake."""
     if not isinstance(value, Hashable) or isinstance(value, bool):

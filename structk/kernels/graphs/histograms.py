@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
 
 from structk.arrays import Integers, Items, Sparse
 from structk.kernels.counting import CountingKernel, count_matrix
-from structk.kernels.graphs.flatten import check_attribute, flatten, label_text, owners
+from structk.kernels.graphs.flatten import (
+    check_attribute,
+    flatten,
+    label_text,
+    owners,
+    refuse_edge_labels,
+)
 from structk.kernels.vocabulary import Vocabulary
 
 
@@ -30,11 +37,14 @@ class VertexHistogram(CountingKernel):
     """
 
     node_label: Hashable = "label"
+    _: KW_ONLY
+    edge_label: None = None
 
     _structure = "graph"
 
     def _check(self) -> None:
         check_attribute("node_label", self.node_label)
+        refuse_edge_labels(self, self.edge_label)
 
     def _count(self, items: Items, vocabulary: Vocabulary, by_node: bool = False) -> Sparse:
         graphs = flatten(items, vocabulary.symbols, node_label=self.node_label)

@@ -10,7 +10,13 @@ from typing import Any
 from structk._ext.paths import count_paths
 from structk.arrays import Items, Sparse
 from structk.kernels.counting import CountingKernel
-from structk.kernels.graphs.flatten import check_attribute, flatten, label_text, require_at_most
+from structk.kernels.graphs.flatten import (
+    check_attribute,
+    flatten,
+    label_text,
+    refuse_edge_labels,
+    require_at_most,
+)
 from structk.kernels.vocabulary import Vocabulary
 
 MOST_NODES = 100_000
@@ -43,12 +49,14 @@ class ShortestPath(CountingKernel):
     weight: Hashable = None
     _: KW_ONLY
     node_label: Hashable = "label"
+    edge_label: None = None
 
     _structure = "graph"
 
     def _check(self) -> None:
         check_attribute("weight", self.weight)
         check_attribute("node_label", self.node_label)
+        refuse_edge_labels(self, self.edge_label)
 
     def _count(self, items: Items, vocabulary: Vocabulary, by_node: bool = False) -> Sparse:
         graphs = flatten(items, vocabulary.symbols, node_label=self.node_label, weight=self.weight)
