@@ -12,6 +12,7 @@ import numpy as np
 from structk.arrays import Floats
 from structk.checks import check_integer
 from structk.errors import UnsupportedError
+from structk.kernels.base import Kernel
 from structk.learners.base import machine_of
 from structk.machines.expansion import Expansion
 
@@ -21,7 +22,7 @@ class Attribution:
     """A score split over the parts of `item`: `values.sum() + intercept` is `score`.
 
     `labels` names the parts: a sequence's letters, a tree's nodes in pre-order, or a graph's
-    node ids.
+    node ids. `item` and `kernel` are kept for `plot.attribution`.
     """
 
     values: Floats
@@ -29,6 +30,7 @@ class Attribution:
     intercept: float
     score: float
     item: Any = field(default=None, repr=False)
+    kernel: Kernel | None = field(default=None, repr=False)
 
 
 @contextmanager
@@ -58,7 +60,8 @@ def attribute(model: Any, x: Any, target: Any = None) -> Attribution:
         assert machine.kernel is not None
         score = float(machine.scores(machine.kernel._items([x]))[0, 0])
         values, labels, _ = machine.index().attribute(x, coefficients)
-    return Attribution(np.asarray(values), labels, float(machine.intercepts[0]), score, x)
+    intercept = float(machine.intercepts[0])
+    return Attribution(np.asarray(values), labels, intercept, score, x, machine.kernel)
 
 
 def top_features(model: Any, n: int = 20, target: Any = None) -> list[tuple[str, float]]:
