@@ -64,8 +64,15 @@ def read_model(
     """`load`, with the metadata that was saved beside the model."""
     try:
         match decode(*read_parts(path), functions or {}):
-            case [model, dict(metadata)] if is_estimator(model) and is_fitted(model):
+            case [model, dict(metadata)] if _is_usable(model):
                 return model, metadata
         raise damaged("it holds no fitted model")
     except DataError as error:
         raise DataError(f"{os.fspath(path)}: {error}") from error.__cause__
+
+
+def _is_usable(model: Any) -> bool:
+    try:
+        return is_estimator(model) and is_fitted(model)
+    except (AttributeError, TypeError, ValueError):  # scikit-learn consults the loaded parameters
+        return False

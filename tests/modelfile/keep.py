@@ -48,6 +48,16 @@ def recipes():
         "MKLClassifier": (lambda new: new(mixed), points, sides),
         "LocalizedMKLClassifier": (lambda new: new(mixed, kernels.Linear()), points, sides),
         "StructuredSVM": (lambda new: new(structk.structured.Chain()), *chains),
+        "StructuredSVM-grammar": (
+            lambda new: new(structk.structured.Grammar()),
+            [Tree.fromstring(tree).leaves() for tree in trees[0][:5]],
+            trees[0][:5],
+        ),
+        "StructuredSVM-alignment": (
+            lambda new: new(structk.structured.Alignment()),
+            [("ACGT", "AGT"), ("GGA", "GGCA")],
+            [("ACGT", "A-GT"), ("GG-A", "GGCA")],
+        ),
         "PrimalSVC": (lambda new: new(words), *dna),
         "PrimalSVC-nystroem": (lambda new: new(kernels.SubsetTree(), n_components=8), *trees),
         "GramTransformer": (lambda new: new(kernels.WeisfeilerLehman(1)), *graphs),

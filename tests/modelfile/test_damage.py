@@ -93,6 +93,7 @@ def params(**values):
         ({"graph": ["Graph", params(), [0], [], [0], [-1], None, []]}, b"", "lacks"),
         ({"estimator": ["save", params(), None]}, b"", "the class 'save'"),
         ({"estimator": ["SVC", params(), params()]}, b"", "damaged"),
+        ({"estimator": ["MinimumRiskClassifier", params(estimator=1), None]}, b"", "no fitted"),
         ({"parameters": ["Kernel", params()]}, b"", "the class 'Kernel'"),
         ({"parameters": ["RBF", params(gamma=-1)]}, b"", "gamma must be"),
         ({"parameters": ["RBF", params(width=1)]}, b"", "'width' of RBF.*upgrade"),
