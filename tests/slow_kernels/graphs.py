@@ -49,7 +49,7 @@ def assignment(x, y, **parameters):
     return (colour_counts(x, **parameters) & colour_counts(y, **parameters)).total()
 
 
-def vertex_histogram(x, y, node_label):
+def vertex_histogram(x, y, node_label, edge_label=None):
     return dot(*(Counter(label(d, node_label) for _, d in g.nodes(data=True)) for g in (x, y)))
 
 
@@ -57,7 +57,7 @@ def edge_histogram(x, y, edge_label):
     return dot(*(Counter(label(d, edge_label) for *_, d in g.edges(data=True)) for g in (x, y)))
 
 
-def path_counts(graph, weight, node_label):
+def path_counts(graph, weight, node_label, edge_label=None):
     """Lengths are added as exact decimals, by Floyd and Warshall's algorithm."""
     lengths = {}
     for u in graph:
