@@ -18,6 +18,7 @@ from structk.kernels.base import Kernel, Scaled, Sum
 from structk.kernels.vectors import Linear
 from structk.learners.base import store_arguments
 from structk.learners.classification import SupportVectorClassifier, Training
+from structk.learners.classifiers import SVC
 from structk.learners.inputs import (
     KERNEL_NAMES,
     read_class_weight,
@@ -43,9 +44,11 @@ class MixingClassifier(SupportVectorClassifier):
     C: float
     warm_start = False
 
-    @property
-    def kernel(self) -> Kernel:
-        """The plain sum of the kernels, which says what items are taken."""
+    def __sklearn_tags__(self) -> Any:
+        return SVC(self._reader()).__sklearn_tags__()
+
+    def _reader(self) -> Kernel:
+        """A kernel that takes the items that all the kernels take."""
         given = self.kernels if isinstance(self.kernels, list | tuple) else []
         return add_up([k if isinstance(k, Kernel) else Linear() for k in given or [None]], Sum)
 
@@ -57,7 +60,7 @@ class MixingClassifier(SupportVectorClassifier):
             raise ValueError(f"kernels must be a list of one or more kernels, not {self.kernels!r}")
         for number, kernel in enumerate(self.kernels):
             _check_kernel(f"kernels[{number}]", kernel)
-        items = read_items(self, self.kernel, X, reset=True)
+        items = read_items(self, self._reader(), X, reset=True)
         sample_weights = read_weights(sample_weight, count_items(items))
         classes, labels = read_classes(y, sample_weights)
         class_weight = read_class_weight(self.class_weight, classes, labels, sample_weights)
@@ -156,7 +159,9 @@ class MKLClassifier(MixingClassifier):
         check_number("norm", self.norm, at_least=1, infinite=True)
         kernels, mixture, training = self._read(X, y, sample_weight)
         weights, _, _, gap = learn_weights(mixture, float(self.norm))
-        terms = [Scaled(k, w) for k, w in zip(kernels, weights.tolist(), strict=True) if w > 0]
+        terms: list[Kernel] = [
+            Scaled(k, w) for k, w in zip(kernels, weights.tolist(), strict=True) if w > 0
+        ]
         kernel, source = add_up(terms, Sum), mixture.source(np.sqrt(weights))
         self._fit(training._replace(kernel=kernel, source=source), self._settings())
         self.weights_, self.duality_gap_ = weights, float(gap)

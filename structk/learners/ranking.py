@@ -83,6 +83,8 @@ class RankSVM(KernelMachine):
         settings = read_settings(self)
         check_number("C", self.C, above=0)
         items = read_items(self, self.kernel, X, reset=True)
+        if count_items(items) == 1:
+            raise DataError("there is no pair to rank: X has one sample")
         if pairs is None:
             better, worse = list_pairs(*_read_grades(y, groups, count_items(items)))
         else:

@@ -44,9 +44,10 @@ class Differences:
         arrays = np.tile([1.0, -1.0], len(pairs)), places, np.arange(0, len(ends) + 1, 2)
         signs, X = sparse.csr_array(arrays, shape=(len(pairs), len(items))), self.X[items]
         if len(pairs) <= 2 * len(items):
-            X = signs @ X
-            return X.T @ X
-        scatter: Floats = X.T @ ((signs.T @ signs) @ X)
+            X = right = signs @ X
+        else:
+            right = (signs.T @ signs) @ X
+        scatter: Floats = X.T @ right
         return scatter
 
     def objective(self, alpha: Floats) -> float:
