@@ -96,6 +96,10 @@ def is_npy(path: Path) -> bool:
 
 def read_matrix(path: Path) -> tuple[Array, Array | None]:
     """The matrix in a file, and its rows' labels if the format has them. `.npy` is mapped."""
+    if path.is_dir():
+        from structk.gramstore import read_store
+
+        return read_store(path), None
     try:
         matrix, labels = (np.load(path, mmap_mode="r"), None) if is_npy(path) else _read_text(path)
     except DataError:

@@ -23,7 +23,7 @@ def label_text(label: Any) -> str:
     return str(int(label)) if whole else str(label)
 
 
-def label_texts(labels: Array) -> list[str]:
+def label_texts(labels: Array | Sequence[Any]) -> list[str]:
     return [label_text(label) for label in np.asarray(labels).tolist()]
 
 

@@ -9,11 +9,17 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from types import FrameType
 
-from structk.cli.console import complain, show_warning
+from structk.cli.console import WarningPrinter, complain
 
 BAD_DATA, INTERRUPTED, CLOSED_PIPE = 1, 130, 141
+LIBSVM_COMMANDS = {
+    "svm-train": "LIBSVM's svm-train, with its flags and files.",
+    "svm-predict": "LIBSVM's svm-predict.",
+    "svm-scale": "LIBSVM's svm-scale.",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -21,12 +27,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
 
     def dispatch() -> None:
+        if arguments and arguments[0] in LIBSVM_COMMANDS:  # before typer, to start as LIBSVM's do
+            module = import_module(f"structk.cli.{arguments[0].replace('-', '_')}")
+            if code := module.main(arguments[1:]):
+                sys.exit(code)
+            return
         from structk.cli.app import run
 
         run(arguments)
 
     with warnings.catch_warnings(), _tidy_termination():
-        warnings.showwarning = show_warning
+        warnings.showwarning = WarningPrinter()
         try:
             guarded(dispatch)
         except SystemExit as end:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import re
 from collections.abc import Callable
 from importlib import import_module
 from typing import Annotated, Any, get_type_hints
@@ -12,16 +13,18 @@ import typer
 from typer.core import TyperCommand
 
 from structk import __version__
-from structk.cli import guarded
+from structk.cli import LIBSVM_COMMANDS, guarded
 
 #: Each is the function `command` in the module of its name.
 COMMANDS = {
     "train": "Train a model and save it.",
     "predict": "Apply a saved model to data.",
-    "cv": "Cross-validate a model.",
+    "cv": "Cross-validate, and choose a kernel and C.",
     "gram": "Write a Gram matrix.",
+    "explain": "Show what a model learned, or why it scores items as it does.",
     "info": "Describe a model, or show how data is read.",
 }
+_RANGE = re.compile(r"\s+\[[\d.<=>]*x[\d.<=>]+\]$")
 _EPILOG = "DATA is a file, CLASS=FILE, - for standard input, or corpus:NAME for a bundled corpus."
 
 
@@ -29,6 +32,17 @@ class _Command(TyperCommand):
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = [p for p in self.params if p.param_type_name == "argument"]
         return [*(str(argument.metavar) for argument in arguments), "[OPTIONS]"]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """Lists the flags under the titles of their groups."""
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for parameter in self.get_params(ctx):
+            if (record := parameter.get_help_record(ctx)) is not None:
+                title = getattr(self.callback, "titles", {}).get(parameter.name, "Options")
+                sections.setdefault(title, []).append((record[0], _RANGE.sub("", record[1])))
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records)
 
 
 def run(arguments: list[str]) -> None:
@@ -41,8 +55,8 @@ def run(arguments: list[str]) -> None:
     )
     app.callback()(_structk)
     called = next((word for word in arguments if not word.startswith("-")), None)
-    for name, summary in COMMANDS.items():
-        if name == called:
+    for name, summary in (COMMANDS | LIBSVM_COMMANDS).items():
+        if name == called and name in COMMANDS:
             command = import_module(f"structk.cli.{name}").command
             app.command(name, cls=_Command, epilog=_EPILOG)(_flattened(command))
         else:
@@ -89,6 +103,8 @@ def _flattened(command: Callable[..., None]) -> Callable[..., None]:
 
         guarded(work)  # here too, or typer would give a closed pipe the exit code of bad data
 
+    titles = {f.name: g.__doc__ for g in groups.values() for f in dataclasses.fields(g)}
+    call.titles = titles  # type: ignore[attr-defined]
     call.__doc__ = command.__doc__
     call.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
+_MOST_ALIKE = 5
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -19,9 +20,18 @@ def complain(kind: str, message: object) -> None:
     print(f"structk: {kind}: {printable(one_line)}", file=sys.stderr, flush=True)
 
 
-def show_warning(message: Warning | str, *details: object, **more: object) -> None:
-    """Stands in for `warnings.showwarning`."""
-    complain("warning", message)
+class WarningPrinter:
+    """Stands in for `warnings.showwarning`. Folds and blocks repeat a warning; this doesn't."""
+
+    def __init__(self) -> None:
+        self._shown: dict[str, set[str]] = {}
+
+    def __call__(self, message: Warning | str, *details: object, **more: object) -> None:
+        alike = self._shown.setdefault(re.sub(r"[\d,.]+", "", str(message))[:30], set())
+        if len(alike) < _MOST_ALIKE and str(message) not in alike:
+            alike.add(str(message))
+            last = " (no more like this will be shown)" * (len(alike) == _MOST_ALIKE)
+            complain("warning", f"{message}{last}")
 
 
 def counted(n: int, noun: str) -> str:

@@ -6,53 +6,74 @@ import json
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 from typer import Option
 
-from structk.cli.inputs import locating
-from structk.cli.options import Data, Json, Learning, Reading, Running
+from structk.cli.learning import Choosing, Learning
+from structk.cli.options import Data, Json, Reading, Running
 from structk.cli.outputs import check_writable
-from structk.cli.reporting import format_report, outcome_columns, warn_of_classes
-from structk.cli.sheets import header, open_sheet
+from structk.cli.plots import check_plot, plot_report
+from structk.cli.reporting import (
+    describe_data,
+    describe_kernel,
+    describe_task,
+    format_report,
+    warn_of_classes,
+)
+from structk.cli.searches import by_kernel, cautions, describe_folds, format_search, trial_entry
+from structk.cli.sheets import open_sheet
 from structk.cli.training import Training
-from structk.labels import label_texts
-from structk.reports import Outcome, classification_report
-from structk.validation import held_out_decisions, stratified_folds
+from structk.folds import count_repeats
 
 
 def command(
     data: Data,
     *,
-    learning: Learning,
-    n_folds: Annotated[int, Option("--folds", metavar="N", min=2, help="How many folds.")] = 5,
-    seed: Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="Shuffles them.")] = 0,
     predictions: Annotated[
         Path | None, Option(metavar="FILE", help="Write each item's held-out prediction.")
     ] = None,
+    plot: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Draw the validation, ROC and precision-recall curves."),
+    ] = None,
     as_json: Json = False,
+    learning: Learning,
+    choosing: Choosing,
     reading: Reading,
     running: Running,
 ) -> None:
-    """Cross-validate a model.
+    """Cross-validate, and choose a kernel and C.
 
     \b
-    structk cv corpus:mutag --kernel 'WeisfeilerLehman(n_iter=5)' -C 10 --folds 10
+    structk cv corpus:mutag --kernel 'WeisfeilerLehman()' --kernel 'ShortestPath()' -C 1,10
     """
-    check_writable(predictions, inputs=[*data, reading.labels])
-    training = Training.prepare(data, learning, reading, running)
-    examples, classes, positive = training.examples, training.classes, training.positive
-    folds = stratified_folds(training.y, n_folds, seed)
-    with locating(examples):
-        scores = held_out_decisions(training.estimator(), examples.X, training.y, folds)
-    truth, outcome = label_texts(training.y), Outcome.of_scores(scores, classes, positive)
-    report = classification_report(truth, outcome.predicted, outcome.scores, classes, positive)
-    warn_of_classes(report)
+    check_plot(plot)
+    check_writable(predictions, plot, inputs=[*data, reading.labels, choosing.groups])
+    training = Training(data, learning, choosing, reading, running)
+    search = training.search()
+    trial, folds = training.evaluate(search)
+    examples, problem, task = training.examples, training.problem, training.problem.task
+    truth, n_repeats = task.truth(problem.y), count_repeats(problem.X, folds)
+    report = task.report(truth, trial.outcome, problem.groups)
+    warn_of_classes(task, report)
+    if plot is not None:
+        plot_report(plot, task, truth, trial.outcome, by_kernel(search), search.scoring)
     if predictions is not None:
-        columns = {"id": examples.ids, "label": truth, **outcome_columns(outcome)}
-        with open_sheet(predictions) as write:
-            write(header(columns))
-            write(list(columns.values()))
+        fold = np.empty(len(problem), dtype=int)
+        for number, (_, held) in enumerate(folds, 1):
+            fold[held] = number
+        with open_sheet(predictions) as sheet:
+            own = task.columns(trial.outcome)
+            sheet.write({"id": examples.ids, **own, "label": truth, "fold": fold})
     if as_json:
-        setting = {"kernel": str(training.kernel), "C": learning.C, "folds": len(folds)}
-        print(json.dumps(setting | report, indent=2))
-    else:
-        print(format_report(report, [*training.facts(), ("Folds", f"{len(folds)}, stratified")]))
+        entries = {"scoring": search.scoring, "folds": len(folds), "repeats": n_repeats}
+        tried = {"settings": [trial_entry(each) for each in search.trials]}
+        print(json.dumps(report | trial_entry(trial) | entries | tried, indent=2))
+        return
+    if len(search.trials) > 1:
+        print(format_search(search, len(problem)), end="\n\n")
+    setting = describe_data(examples, task) + describe_task(task) + describe_kernel(trial.kernel)
+    setting += [] if trial.C is None else [("C", f"{trial.C:g}")]
+    setting += [("Standardised", name) for name in training.scaling]
+    print(format_report(report, setting + describe_folds(problem, folds)))
+    print("", *cautions(search, n_repeats), sep="\n")

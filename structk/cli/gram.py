@@ -2,47 +2,79 @@
 
 from __future__ import annotations
 
-import warnings
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from typer import Option
 
+from structk import kernels
+from structk.arrays import Array
 from structk.atomic import replacing
 from structk.cli.console import facts
 from structk.cli.inputs import Examples, locating, read_examples
-from structk.cli.matrices import beside, write_side
-from structk.cli.options import Data, Reading, Running, misuse, parse_kernel
+from structk.cli.kernels import kernel_for, learn_scaling
+from structk.cli.matrices import read_precomputed, require_square
+from structk.cli.options import (
+    PRECOMPUTED,
+    STANDARDIZE_HELP,
+    Data,
+    Reading,
+    Running,
+    misuse,
+    parse_kernel,
+)
 from structk.cli.outputs import check_writable
+from structk.cli.plots import check_plot, pages
+from structk.cli.reporting import Facts
 from structk.cli.sheets import open_sheet
-from structk.cli.training import kernel_for
+from structk.cli.sides import beside, write_side
 from structk.errors import DataError
 from structk.gramfile import SUFFIXES, writing_matrix
 from structk.kernels import Kernel
 from structk.labels import label_numbers
+from structk.memory import memory_limit
+
+_STORE = ".zarr"
+_SUFFIXES = *SUFFIXES, _STORE
 
 
 def command(
     data: Data,
     *,
     output: Annotated[
-        Path, Option("--output", "-o", metavar="FILE", help=f"Ends in {', '.join(SUFFIXES)}.")
-    ],
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help=f"Ends in {', '.join(_SUFFIXES)}."),
+    ] = None,
     kernel_text: Annotated[
         str | None,
         Option(
             "--kernel",
             metavar="KERNEL",
-            help="As in Python, like 'Spectrum(k=5)'. Default: one for the data.",
+            help="As in Python, like 'Spectrum(k=5)'; or precomputed, to check or plot a matrix. "
+            "Default: one for the data.",
         ),
     ] = None,
     against: Annotated[
         list[str] | None,
         Option(metavar="DATA", help="The columns' items, if not DATA. Repeat for several files."),
     ] = None,
-    dtype: Annotated[Literal["float64", "float32"], Option(help="The numbers' type.")] = "float64",
+    dtype: Annotated[
+        Literal["float64", "float32"], Option(metavar="TYPE", help="Or float32.")
+    ] = "float64",
+    check: Annotated[
+        bool, Option("--check", help="Say if it is symmetric and positive semi-definite.")
+    ] = False,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw it by class, and a map of the items.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Compute a .zarr on this Dask cluster.")
+    ] = None,
+    no_standardize: Annotated[bool, Option("--no-standardize", help=STANDARDIZE_HELP)] = False,
     reading: Reading,
     running: Running,
 ) -> None:
@@ -51,44 +83,142 @@ def command(
     Rows are DATA and columns --against, in input order. For K.npy, their ids and labels go to
     K.rows.tsv and K.columns.tsv.
     """
-    suffix = output.suffix.lower()
-    if suffix not in SUFFIXES:
-        misuse("--output", f"the name must end in one of {', '.join(SUFFIXES)}")
+    if check and against:
+        misuse("--against", "only the matrix of items against themselves can be checked")
+    if not (output or check or plot):
+        misuse("--output", "name a file for the matrix, or ask for --check or --plot")
+    store = output if output is not None and output.suffix.lower() == _STORE else None
+    if scheduler is not None and store is None:
+        misuse("--scheduler", f"a cluster writes only to an --output that ends in {_STORE}")
+    check_plot(plot)
+    check_writable(plot, inputs=data)
+    if kernel_text == PRECOMPUTED:
+        if output is not None or against:
+            misuse("--kernel", "a precomputed matrix can only be checked or plotted")
+        require_square(rows := read_precomputed(data, reading))
+        if plot is not None:
+            pages().matrix(plot, rows.X, rows.y)
+        if check:
+            _require_room_to_check(len(rows))
+            print(facts(_checked(rows.X)))
+        return
+    if output is not None:
+        if output.suffix.lower() not in _SUFFIXES:
+            misuse("--output", f"the name must end in one of {', '.join(_SUFFIXES)}")
+        sides = beside(output, "rows"), beside(output, "columns")
+        check_writable(None if store else output, *sides, inputs=[*data, *(against or [])])
     given = None if kernel_text is None else parse_kernel(kernel_text)
-    sides = beside(output, "rows"), beside(output, "columns")
-    check_writable(output, *sides, inputs=[*data, *(against or [])])
+
     columns = read_examples(against or data, reading)
     rows = read_examples(data, reading, **columns.settled) if against else columns
     if rows.kind != columns.kind:
         raise DataError(f"{rows.name} holds {rows.kind}s, but {columns.name} {columns.kind}s")
-    # Chosen by the columns, so that the matrices for training and for testing get the same one.
+    # Both go by the columns, so that the matrices for training and for testing agree.
     kernel = kernel_for(columns, given)
-    shape = len(rows), len(columns)
+    scaling = {} if no_standardize else learn_scaling(columns, [kernel])
+    for examples in (rows, columns) if against else (rows,):
+        examples.rescale(scaling)
+    if check:
+        _require_room_to_check(len(rows))
+
+    with _sides(output, rows, columns), locating(rows, columns, kernel):
+        computing: AbstractContextManager[Any]
+        if store is None:
+            computing = _in_file(output, kernel, rows, columns, dtype, running)
+        else:
+            computing = nullcontext(
+                _in_store(store, scheduler, kernel, rows, columns, dtype, running)
+            )
+        with computing as matrix:
+            findings = _checked(matrix) if check else []
+            if plot is not None:
+                shape = {"square": False, "column_y": columns.y} if against else {}
+                pages().matrix(plot, matrix, rows.y, title=str(kernel), **shape)
+    size = f"{len(rows):,} by {len(columns):,}, {dtype}"
+    summary: Facts = [("Kernel", kernel), *(("Standardised", name) for name in scaling)]
+    summary.append(("Matrix", size if output is None else f"{output} ({size})"))
+    if lines := ([] if running.quiet else summary) + findings:
+        print(facts(lines))
+
+
+@contextmanager
+def _in_file(
+    output: Path | None,
+    kernel: Kernel,
+    rows: Examples,
+    columns: Examples,
+    dtype: str,
+    running: Running,
+) -> Iterator[Array]:
+    """The matrix, which becomes `output` if the block succeeds."""
+    compute = partial(kernel, rows.X, columns.X, n_jobs=running.jobs, progress=running.progress)
+    if output is None:
+        yield compute(dtype=dtype)
+        return
+    suffix, shape = output.suffix.lower(), (len(rows), len(columns))
+    labels = _libsvm_labels(rows, columns) if suffix == ".libsvm" else []
+    with (
+        replacing(output) as draft,
+        writing_matrix(
+            draft, suffix, shape, dtype, labels=labels, progress=running.progress
+        ) as out,
+    ):
+        yield compute(out=out)
+
+
+def _in_store(
+    store: Path,
+    scheduler: str | None,
+    kernel: Kernel,
+    rows: Examples,
+    columns: Examples,
+    dtype: str,
+    running: Running,
+) -> Any:
+    """The matrix as a Zarr array. A run that fails leaves its tiles, for the next to go on from."""
+    from structk import distributed
+    from structk.distributed.cluster import connect
+
+    with nullcontext() if scheduler is None else connect(scheduler) as client:
+        return distributed.gram(
+            kernel,
+            rows.X,
+            columns.X,
+            client=client,
+            out=store,
+            dtype=np.dtype(dtype),
+            n_jobs=running.jobs,
+            progress=running.progress,
+        )
+
+
+@contextmanager
+def _sides(output: Path | None, rows: Examples, columns: Examples) -> Iterator[None]:
     with ExitStack() as files:
-        for side, examples in zip(sides, (rows, columns), strict=True):
-            write_side(files.enter_context(open_sheet(side)), examples)
-        draft = files.enter_context(replacing(output))
-        labels = _libsvm_labels(rows, columns) if suffix == ".libsvm" else []
-        with writing_matrix(
-            draft, suffix, shape, np.dtype(dtype), labels=labels, progress=running.progress
-        ) as matrix:
-            if against:
-                with locating(columns):  # the kernel's error wouldn't say which side it means
-                    _check_items(kernel, columns)
-            with locating(rows, columns):
-                kernel(
-                    rows.X, columns.X, out=matrix, n_jobs=running.jobs, progress=running.progress
-                )
-    size = f"{shape[0]:,} by {shape[1]:,}, {dtype}"
-    running.summarize(facts([("Kernel", kernel), ("Matrix", f"{output} ({size})")]))
-
-
-def _check_items(kernel: Kernel, examples: Examples) -> None:
-    with warnings.catch_warnings(action="ignore"):
-        kernel.diag(examples.X)
+        if output is not None:
+            for side, examples in ("rows", rows), ("columns", columns):
+                write_side(files.enter_context(open_sheet(beside(output, side))), examples)
+        yield
 
 
 def _libsvm_labels(rows: Examples, columns: Examples) -> list[str]:
     if rows.y is None:
         return ["0"] * len(rows)
     return label_numbers(rows.y, rows.y if columns.y is None else columns.y, columns.first_class)
+
+
+def _require_room_to_check(n_items: int) -> None:
+    if (size := 4 * 8 * n_items**2) > (limit := memory_limit()):
+        raise MemoryError(
+            f"checking {n_items:,} items takes {size / 1e9:,.1f} GB, but memory is "
+            f"{limit / 1e9:,.1f} GB; check a sample"
+        )
+
+
+def _checked(matrix: Array) -> Facts:
+    report = kernels.check_gram(np.asarray(matrix))
+    return [
+        ("Symmetric", "yes" if report.symmetric else "no"),
+        ("Smallest eigenvalue", f"{report.min_eigenvalue:.4g}"),
+        ("Positive semi-definite", "yes" if report.is_psd else "no"),
+    ]

@@ -10,11 +10,18 @@ from typer import Argument
 
 from structk.cli.console import counted, facts, listed
 from structk.cli.inputs import Examples, read_examples
-from structk.cli.matrices import beside, read_precomputed
+from structk.cli.kernels import kernel_for
+from structk.cli.matrices import read_precomputed
 from structk.cli.models import Model
 from structk.cli.options import Reading
-from structk.cli.reporting import Facts, describe_classes
-from structk.cli.training import describe_items, kernel_for
+from structk.cli.reporting import (
+    Facts,
+    describe_classes,
+    describe_estimator,
+    describe_items,
+    describe_task,
+)
+from structk.cli.sides import beside
 from structk.gramfile import is_npy
 from structk.labels import label_texts, positive_class
 from structk.modelfile import is_model_file
@@ -28,37 +35,28 @@ def command(
 ) -> None:
     """Describe a model, or show how data is read."""
     path = Path(files[0])
-    alone = len(files) == 1 and path.is_file()
-    if alone and is_model_file(path):
+    if len(files) == 1 and path.is_file() and is_model_file(path):
         print(facts(_describe_model(Model.load(path))))
-    elif alone and (is_npy(path) or _is_text_matrix(path)):
+    elif len(files) == 1 and _is_matrix(path):
         print(facts(_describe_data(read_precomputed(files, reading))))
     else:
         print(facts(_describe_data(read_examples(files, reading))))
 
 
-def _is_text_matrix(path: Path) -> bool:
+def _is_matrix(path: Path) -> bool:
+    if is_npy(path) or path.suffix == ".zarr":
+        return True
     return path.suffix in (".csv", ".libsvm") and beside(path, "columns").is_file()
 
 
 def _describe_model(model: Model) -> Facts:
-    estimator = model.estimator
-    lines: Facts = [("Model", type(estimator).__name__)]
-    if model.kernel is not None:
-        lines.append(("Kernel", model.kernel))
-    params = estimator.get_params(deep=False)
-    if params.get("C") is not None:
-        lines.append(("C", f"{params['C']:g}"))
-    if model.classes:
-        lines.append(("Classes", listed(model.classes, 30)))
-    if model.positive is not None:
-        lines.append(("Positive class", model.positive))
-    elif model.classes and "multiclass" in params:
-        lines.append(("Multiclass", params["multiclass"]))
+    lines = describe_estimator(model.estimator, model.kernel)
+    if hasattr(model.estimator, "classes_"):
+        lines.append(("Classes", listed(label_texts(model.estimator.classes_), 30)))
+    lines += describe_task(model.task)
     if model.n_items is not None:
         lines.append(("Trained on", counted(model.n_items, "item")))
-    if hasattr(estimator, "support_"):
-        lines.append(("Support vectors", f"{len(estimator.support_):,}"))
+    lines += [("Standardised", name) for name in model.scaling]
     if model.reading:
         lines.append(("Reads with", listed(f"{k}={v}" for k, v in model.reading.items())))
     return lines
@@ -71,11 +69,16 @@ def _describe_data(examples: Examples) -> Facts:
         lines.append(("Fields", listed((f"{k} ({v})" for k, v in examples.fields.items()), 20)))
     if examples.y is None:
         lines.append(("Labels", "none"))
+    elif len(classes := label_texts(np.unique(examples.y))) > max(len(examples) / 3, 20):
+        lines.append(
+            ("Labels", f"{len(classes):,} different: {listed(label_texts(examples.y), 3)}")
+        )
     else:
-        lines.append(("Classes", describe_classes(label_texts(examples.y))))
-        classes = label_texts(np.unique(examples.y))
+        lines.append(("Classes", describe_classes(examples.y)))
         if positive := positive_class(classes, first_named=examples.first_class):
             lines.append(("Positive class", positive))
+    if examples.groups is not None:
+        lines.append(("Groups", f"{len(np.unique(examples.groups)):,}"))
     lines.append(("Ids", listed(examples.ids, 3)))
     if isinstance(examples.X, list):
         lines.append(("First item", _preview(examples.X[0])))

@@ -8,17 +8,24 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 from structk import datasets
-from structk.arrays import Array, Items
+from structk.arrays import Array, Floats, Items
 from structk.cli.console import listed
-from structk.cli.options import Reading, misuse
-from structk.errors import DataError, ItemError
+from structk.cli.options import COLUMN_ROLES, Reading, misuse
+from structk.errors import DataError, ItemError, warn
 from structk.io import Dataset, read
 from structk.io.reading import read_chunks
+from structk.kernels import Kernel
+from structk.kernels.graphs.attributes import apply_scaling
 
+#: For each continuous attribute of nodes, what to subtract and what to divide by.
+Scaling: TypeAlias = dict[str, tuple[Floats, Floats]]
+
+_BLOCK = 16_384
 _CORPUS = "corpus:"
 _KEYWORD = re.compile(r"""(?<![\w(-])([a-z_]+)=("[^"]*"|'[^']*'|\[[^\]]*\]|[\w.]*\w|\.\.\.)""")
 
@@ -39,8 +46,9 @@ class Examples:
     first_class: str | None = None
     #: Options of `read` that must also hold for data that is compared with this.
     settled: Mapping[str, Any] = field(default_factory=dict)
-    #: For a matrix whose columns are known, a digest of their ids and labels.
-    columns: str | None = None
+    groups: Array | None = None
+    #: For a matrix whose columns are known, digests of their ids and labels.
+    columns: dict[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -59,6 +67,7 @@ class Examples:
             dataset._notes,
             next(named, None),
             dataset._settled,
+            dataset.groups,
         )
 
     def labels(self) -> Array:
@@ -66,6 +75,18 @@ class Examples:
             advice = "--labels FILE" if self.kind == "matrix" else "CLASS=FILE or --label COLUMN"
             raise DataError(f"{self.name}: there are no labels; give them with {advice}")
         return self.y
+
+    def queries(self) -> Array:
+        if self.groups is None:
+            raise DataError(
+                f"{self.name}: ranking needs each item's group; give it as qid: or --group COLUMN"
+            )
+        return self.groups
+
+    def rescale(self, scaling: Scaling) -> None:
+        for name, (means, scales) in scaling.items():
+            with locating(self):
+                self.X = apply_scaling(self.X, means, scales, name)
 
 
 def read_examples(data: Sequence[str], reading: Reading, **defaults: Any) -> Examples:
@@ -77,13 +98,42 @@ def read_examples(data: Sequence[str], reading: Reading, **defaults: Any) -> Exa
     return examples
 
 
-def stream_examples(data: Sequence[str], reading: Reading, **defaults: Any) -> Iterator[Examples]:
-    """The same a block at a time, in memory that doesn't grow with the files."""
-    sources, arguments = _request(data, reading, defaults)
+def stream_examples(
+    data: Sequence[str], reading: Reading, remembered: dict[str, Any], **defaults: Any
+) -> Iterator[Examples]:
+    """The same a block at a time, with those of a model's `remembered` options that fit."""
+    sources, given = _request(data, reading, defaults)
+    kept = {name: value for name, value in remembered.items() if name not in given}
+    # Finding out what fits means reading again, which a pipe doesn't allow.
+    paths = [source[1] if isinstance(source, tuple) else source for source in sources]
+    repeatable = all(
+        path != "-" and (os.path.isfile(path) or os.path.isdir(path)) for path in paths
+    )
+    if not repeatable:
+        kept = {name: value for name, value in kept.items() if name not in COLUMN_ROLES}
     with _naming_flags():
-        for chunk in read_chunks(sources, **arguments):
-            if len(chunk):
-                yield Examples.of(chunk, data)
+        while True:
+            chunks = read_chunks(sources, size=_BLOCK, **kept, **given)
+            try:
+                first = next(chunks)
+                break
+            except DataError as error:
+                misfits = [name for name, value in kept.items() if _blames(error, name, value)]
+                if not (misfits and repeatable):
+                    raise
+                name, value, absent = misfits[0], kept.pop(misfits[0]), "apply" not in str(error)
+                if name == "column" and absent:
+                    warn(f"the model was trained on the column {value!r}, which this data lacks")
+                if name == "label" and "column" in kept and absent:
+                    given["label"] = False  # or another column might be taken for it
+        for chunk in chain([first], chunks):
+            yield Examples.of(chunk, data)
+
+
+def _blames(error: DataError, name: str, value: object) -> bool:
+    """Whether the error says that this option doesn't apply, or names something absent."""
+    values = [value, *value] if isinstance(value, list) else [value]
+    return any(f"{name}={each!r}" in str(error).partition("; pass ")[0] for each in values)
 
 
 def _request(
@@ -104,7 +154,10 @@ def _source(text: str) -> Path | str | tuple[str, Path | str]:
 def _path(text: str) -> Path | str:
     if text.startswith(_CORPUS) and not os.path.exists(text):
         return datasets.path(text.removeprefix(_CORPUS))
-    return os.path.expanduser(text)  # shells leave the ~ of CLASS=~/FILE alone
+    path = os.path.expanduser(text)  # shells leave the ~ of CLASS=~/FILE alone
+    if path != "-":
+        os.stat(path)  # fails now, and not after the files before it have been worked through
+    return path
 
 
 @contextmanager
@@ -127,8 +180,13 @@ def _naming_flags() -> Iterator[None]:
 
 
 @contextmanager
-def locating(examples: Examples, others: Examples | None = None) -> Iterator[None]:
-    """Makes errors and warnings name a file and a line, where they would name a position."""
+def locating(
+    examples: Examples, others: Examples | None = None, kernel: Any = None
+) -> Iterator[None]:
+    """Makes errors and warnings name a file and a line, where they would name a position.
+
+    An error doesn't say which of two collections it means, so `kernel` is tried on `others`.
+    """
 
     def place(found: re.Match[str]) -> str:
         among = others if found[2] else examples
@@ -142,6 +200,9 @@ def locating(examples: Examples, others: Examples | None = None) -> Iterator[Non
     try:
         yield
     except ItemError as error:
+        if others is not None and others is not examples and isinstance(kernel, Kernel):
+            with locating(others), warnings.catch_warnings(action="ignore"):
+                kernel.diag(others.X)
         if error.position >= len(examples):
             raise
         raise DataError(f"{examples.where(error.position)}: {error.problem}") from None

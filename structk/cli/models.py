@@ -2,67 +2,90 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from structk.arrays import Floats, Items
-from structk.cli.inputs import Examples
+from structk.cli.inputs import Examples, Scaling, stream_examples
+from structk.cli.matrices import read_precomputed
+from structk.cli.options import Reading, Running
 from structk.errors import DataError
-from structk.labels import label_texts, positive_class
 from structk.modelfile import read_model, write_model
-from structk.reports import Outcome
+from structk.tasks import Classification, Novelty, Task, task_of
 
-#: Flags that change what an item is, so that prediction has to repeat them.
-SHAPING = ("tokens", "zero_based")
-_REMEMBERED = {"positive": str, "kind": str, "columns": str, "n_items": int, "reading": dict}
+_REMEMBERED = {"kind": str, "n_items": int, "reading": dict, "columns": dict, "scaling": dict}
 
 
 @dataclass
 class Model:
     estimator: Any
-    positive: str | None = None
-    #: What the training items were, as `Examples` has it.
+    #: None for an estimator that doesn't predict.
+    task: Task | None
+    #: What the training items were, as `Examples` has it, and how they were read.
     kind: str | None = None
-    columns: str | None = None
     n_items: int | None = None
     reading: dict[str, Any] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)
+    scaling: Scaling = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
-        write_model(self.estimator, path, {name: getattr(self, name) for name in _REMEMBERED})
+        self._configure(verbose=False, n_jobs=None)
+        metadata = {name: getattr(self, name) for name in _REMEMBERED}
+        if isinstance(self.task, Novelty):
+            metadata["normal"] = self.task.normal
+        elif isinstance(self.task, Classification):
+            metadata["positive"] = self.task.positive
+        write_model(self.estimator, path, metadata)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Path, running: Running | None = None) -> Self:
         """Any saved estimator, also one that was saved from Python."""
         estimator, saved = read_model(path)
-        known: dict[str, Any] = {
-            k: v for k, v in saved.items() if isinstance(v, _REMEMBERED.get(k, ()))
-        }
-        model = cls(estimator, **known)
-        model.reading = {k: v for k, v in model.reading.items() if k in SHAPING}
-        model.positive = positive_class(model.classes, asked=model.positive)
+        for name, kind in {**_REMEMBERED, "positive": str, "normal": list}.items():
+            if not isinstance(saved.get(name), kind | None):
+                raise DataError(f"{path} is damaged: its entry {name!r} isn't a {kind.__name__}")
+        task = task_of(estimator, saved.get("positive"), saved.get("normal"))
+        model = cls(
+            estimator, task, **{k: saved[k] for k in _REMEMBERED if saved.get(k) is not None}
+        )
+        if not all(map(_is_scale, model.scaling.values())):
+            raise DataError(f"{path} is damaged: the scales of its attributes aren't two vectors")
+        model.reading = Reading.worth_remembering(model.reading)
+        if running is not None:
+            model._configure(n_jobs=running.jobs, verbose=False, decision_function_shape="ovr")
         return model
 
     @property
-    def classes(self) -> list[str]:
-        return label_texts(getattr(self.estimator, "classes_", np.empty(0)))
-
-    @property
     def kernel(self) -> Any:
-        return getattr(self.estimator, "kernel", None)
+        """A kernel, a name, or a list of kernels."""
+        inner = getattr(self.estimator, "estimator", self.estimator)
+        return getattr(inner, "kernel", getattr(inner, "kernels", None))
 
     @property
     def precomputed(self) -> bool:
         return isinstance(self.kernel, str) and self.kernel == "precomputed"
 
-    def configure(self, **params: Any) -> None:
-        """Sets those of the parameters that the estimator has."""
+    def _configure(self, **params: Any) -> None:
         own = self.estimator.get_params(deep=False)
         self.estimator.set_params(**{k: v for k, v in params.items() if k in own})
 
-    def check(self, examples: Examples) -> None:
+    def read(self, data: Sequence[str], reading: Reading) -> Iterator[Examples]:
+        """DATA a block at a time, prepared as the training data was."""
+        numeric = not isinstance(self.task, Classification)
+        blocks = (
+            [read_precomputed(data, reading, numeric=numeric)]
+            if self.precomputed
+            else stream_examples(data, reading, self.reading, numeric=numeric)
+        )
+        for examples in blocks:
+            self._check(examples)
+            examples.rescale(self.scaling)
+            yield examples
+
+    def _check(self, examples: Examples) -> None:
         if self.kind is not None and examples.kind != self.kind:
             raise DataError(
                 f"{examples.name}: the model was trained on {self.kind}s, not {examples.kind}s"
@@ -74,14 +97,15 @@ class Model:
                 f"{examples.name} has {examples.X.shape[1]:,} columns, but needs one for each of "
                 f"the {width:,} training items; {advice}"
             )
-        if self.columns and examples.columns and self.columns != examples.columns:
+        if any(examples.columns.get(k, digest) != digest for k, digest in self.columns.items()):
             raise DataError(
                 f"{examples.name}: its columns aren't the training items in their order; {advice}"
             )
 
-    def predict(self, X: Items) -> Outcome:
-        scores: Floats = self.estimator.decision_function(X)
-        outcome = Outcome.of_scores(scores, self.classes, self.positive)
-        if len(self.classes) > 2 and not getattr(self.estimator, "break_ties", True):
-            outcome.predicted = label_texts(self.estimator.predict(X))
-        return outcome
+
+def _is_scale(pair: object) -> bool:
+    return (
+        isinstance(pair, tuple)
+        and len(pair) == 2
+        and all(isinstance(v, np.ndarray) and v.ndim == 1 and v.dtype.kind == "f" for v in pair)
+    )

@@ -2,21 +2,47 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Annotated, Any, Literal, NoReturn
+from typing import Annotated, Any, NoReturn, TypeVar
 
 from typer import Argument, BadParameter, Option
 
+from structk.checks import check_choice
 from structk.cli.console import printable
+from structk.io.formats import FORMATS
+from structk.io.options import Options
 from structk.kernels import Kernel, parse
-from structk.progress import skip_quick_jobs
+from structk.progress import skip_quick_jobs, track
 
 PRECOMPUTED = "precomputed"
+STANDARDIZE_HELP = "Leave graphs' continuous attributes as they are."
+COLUMN_ROLES = "column", "label", "id", "group"
+_SHAPING = (
+    "tokens",
+    "zero_based",
+    "label_case",
+    "structure",
+    "strip_function_tags",
+    "strip_traces",
+    "tree",
+    "pos",
+    "pairs",
+)
 
+Block = TypeVar("Block")
 Data = Annotated[list[str], Argument(metavar="DATA...", hidden=True)]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", hidden=True)]
 Json = Annotated[bool, Option("--json", help="Print the report alone, as JSON.")]
+TableFile = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="FILE", help="Write the table here, not to the screen."),
+]
+Target = Annotated[
+    list[str] | None,
+    Option(metavar="CLASS", help="The class that scores rise towards. Twice for a pair."),
+]
 
 
 def misuse(flag: str, problem: str) -> NoReturn:
@@ -32,28 +58,58 @@ def parse_kernel(text: str) -> Kernel:
 
 @dataclass
 class Reading:
-    """How to read DATA."""
+    """Reading DATA"""
 
     format: Annotated[
-        str | None, Option(metavar="NAME", help="The data's format, if its content doesn't tell.")
+        str | None, Option(metavar="NAME", help="The format, if the content doesn't tell.")
     ] = None
     label: Annotated[
-        str | None, Option(metavar="COLUMN", help="A table's column of labels, by name or number.")
+        str | None, Option(metavar="COLUMN", help="A table's labels, by name or number.")
     ] = None
-    no_label: Annotated[bool, Option("--no-label", help="The data has no labels.")] = False
     column: Annotated[
-        list[str] | None,
-        Option("--column", metavar="COLUMN", help="A table's column of data. Repeat for several."),
+        list[str] | None, Option("--column", metavar="COLUMN", help="Its data. Repeat for several.")
     ] = None
-    id: Annotated[str | None, Option(metavar="COLUMN", help="A table's column of ids.")] = None
+    id: Annotated[str | None, Option(metavar="COLUMN", help="Its ids.")] = None
+    group: Annotated[str | None, Option(metavar="COLUMN", help="Its groups or queries.")] = None
+    no_label: Annotated[bool, Option("--no-label", help="Read no labels.")] = False
+    no_id: Annotated[bool, Option("--no-id", help="Read no ids.")] = False
+    no_group: Annotated[bool, Option("--no-group", help="Read no groups.")] = False
     header: Annotated[
-        bool | None, Option("--header/--no-header", help="Whether a table's first row is a header.")
+        bool | None, Option("--header/--no-header", help="Whether the first row is a header.")
     ] = None
-    delimiter: Annotated[str | None, Option(metavar="CHAR", help="What parts a table's cells.")] = (
-        None
-    )
+    delimiter: Annotated[
+        str | None, Option(metavar="CHAR", help="Or tab, comma, semicolon, space, none.")
+    ] = None
+    decimal: Annotated[str | None, Option(metavar="CHAR", help="A point or a comma.")] = None
+    comments: Annotated[
+        bool | None, Option("--comments/--no-comments", help="Whether # starts a comment line.")
+    ] = None
+    missing: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="What stands for no label.")
+    ] = None
+    label_case: Annotated[
+        str | None, Option(metavar="keep|lower", help="For classes that differ in case alone.")
+    ] = None
     encoding: Annotated[str | None, Option(metavar="NAME", help="The text's encoding.")] = None
     tokens: Annotated[bool, Option("--tokens", help="Split text into words.")] = False
+    structure: Annotated[
+        str | None,
+        Option(metavar="KIND", help="A table holds a sequence, tree, molecule or vector."),
+    ] = None
+    sheet: Annotated[str | None, Option(metavar="NAME", help="A workbook's sheet.")] = None
+    strip_function_tags: Annotated[
+        bool, Option("--strip-function-tags", help="Read NP-SBJ as NP.")
+    ] = False
+    strip_traces: Annotated[
+        bool, Option("--strip-traces", help="Drop a treebank's empty nodes.")
+    ] = False
+    tree: Annotated[
+        list[str] | None, Option(metavar="FORM", help="CoNLL-U as grct, lct or loct trees.")
+    ] = None
+    pos: Annotated[
+        str | None, Option(metavar="upos|xpos", help="Which of CoNLL-U's tags to use.")
+    ] = None
+    pairs: Annotated[bool, Option("--pairs", help="A line of two trees is a pair.")] = False
     zero_based: Annotated[
         bool | None,
         Option("--zero-based/--no-zero-based", help="Whether sparse indices count from 0."),
@@ -63,63 +119,51 @@ class Reading:
     ] = None
     skip_bad: Annotated[bool, Option("--skip-bad", help="Leave out bad records, and warn.")] = False
     labels: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="The labels of a precomputed matrix's rows, one a line."),
+        Path | None, Option(metavar="FILE", help="The labels of a precomputed matrix's rows.")
     ] = None
+
+    def __post_init__(self) -> None:
+        try:
+            check_choice("format", self.format, FORMATS if self.format else [None])
+            Options.of(**{k: v for k, v in self.arguments().items() if k != "format"})
+        except ValueError as error:
+            misuse("reading DATA", str(error))
 
     def arguments(self) -> dict[str, Any]:
         """What was given, as `structk.read` takes it."""
-        given = {k: v for k, v in vars(self).items() if v is not None and v is not False}
-        given.pop("labels", None)
-        given |= {k: False for k in ("header", "zero_based") if getattr(self, k) is False}
+        given = {
+            field.name: value
+            for field in fields(self)
+            if (value := getattr(self, field.name)) is not field.default and field.name != "labels"
+        }
         if given.pop("skip_bad", False):
             given["errors"] = "skip"
-        if given.pop("no_label", False):
-            if self.label is not None:
-                misuse("--no-label", "it contradicts --label")
-            given["label"] = False
-        if self.column is not None and len(self.column) == 1:
-            given["column"] = self.column[0]
-        if self.delimiter in ("tab", r"\t"):
-            given["delimiter"] = "\t"
+        for role in "label", "id", "group":
+            if given.pop(f"no_{role}", False) and given.setdefault(role, False) is not False:
+                misuse(f"--no-{role}", f"it contradicts --{role}")
+        given |= {k: v[0] for k, v in given.items() if isinstance(v, list) and len(v) == 1}
+        if self.delimiter == r"\t":
+            given["delimiter"] = "tab"
         return given
 
+    @staticmethod
+    def worth_remembering(arguments: dict[str, Any]) -> dict[str, Any]:
+        """Those that say what an item is, and columns by name: a number may mean another."""
 
-@dataclass
-class Learning:
-    """What to train."""
+        def named(value: object) -> bool:
+            names = value if isinstance(value, list) else [value]
+            return all(isinstance(name, str) and not name.isdecimal() for name in names)
 
-    kernel: Annotated[
-        str | None,
-        Option(
-            "--kernel",
-            metavar="KERNEL",
-            help="As in Python, like 'Spectrum(k=5)', or precomputed. Default: one for the data.",
-        ),
-    ] = None
-    C: Annotated[float, Option("-C", metavar="C", help="The cost of a training error.")] = 1.0
-    multiclass: Annotated[
-        Literal["ovo", "ova"], Option(help="One machine a pair of classes, or one a class.")
-    ] = "ovo"
-    positive: Annotated[
-        str | None, Option(metavar="CLASS", help="Of two classes, the one that scores higher.")
-    ] = None
-    cache_size: Annotated[
-        float, Option(metavar="MB", min=1, help="Memory for the solver's kernel rows.")
-    ] = 200
-    tol: Annotated[float, Option(metavar="X", help="The solver's tolerance.")] = 1e-3
-
-    def __post_init__(self) -> None:
-        for flag, value in ("-C", self.C), ("--tol", self.tol):
-            if not value > 0:
-                misuse(flag, f"it must be above 0, not {value:g}")
-        self.precomputed = self.kernel == PRECOMPUTED
-        self.parsed = None if self.kernel is None or self.precomputed else parse_kernel(self.kernel)
+        return {
+            name: value
+            for name, value in arguments.items()
+            if name in _SHAPING or (name in COLUMN_ROLES and named(value))
+        }
 
 
 @dataclass
 class Running:
-    """How to do the work."""
+    """Running"""
 
     jobs: Annotated[
         int | None, Option("--jobs", "-j", metavar="N", help="Threads. Default: all processors.")
@@ -137,6 +181,13 @@ class Running:
     def progress(self) -> bool:
         return not self.quiet
 
-    def summarize(self, text: str) -> None:
-        if not self.quiet:
-            print(text)
+    def counting(
+        self, title: str, blocks: Iterable[Block], size: Callable[[Any], int] = len
+    ) -> Iterator[Block]:
+        """Shows progress through blocks of items whose total isn't known."""
+        with track(title, None, self.progress) as done:
+            count = 0
+            for block in blocks:
+                yield block
+                count += size(block)
+                done.advance(0, f"{count:,} items")

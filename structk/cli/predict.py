@@ -4,36 +4,38 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from typer import Option
 
-from structk.arrays import Floats
-from structk.cli.inputs import Examples, locating, stream_examples
-from structk.cli.matrices import read_precomputed
+from structk.arrays import Array
+from structk.cli.inputs import locating
 from structk.cli.models import Model
-from structk.cli.options import Data, Json, ModelFile, Reading, Running
+from structk.cli.options import Data, Json, ModelFile, Reading, Running, TableFile, misuse
 from structk.cli.outputs import check_writable
-from structk.cli.reporting import format_report, outcome_columns, warn_of_classes
-from structk.cli.sheets import header, open_sheet
+from structk.cli.plots import check_plot, plot_report
+from structk.cli.reporting import describe_task, format_report, warn_of_classes
+from structk.cli.sheets import open_sheet
 from structk.errors import DataError
-from structk.labels import as_classes
-from structk.reports import classification_report
+from structk.tasks import Classification, Outcome, Ranking
 
 
 def command(
     model_file: ModelFile,
     data: Data,
     *,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="FILE", help="Write the table here, not to the screen."),
+    output: TableFile = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the ROC and precision-recall curves.")
     ] = None,
     as_json: Json = False,
+    reject_below: Annotated[
+        float | None,
+        Option(metavar="P", min=0, max=1, help="Predict no class that is less probable than P."),
+    ] = None,
     reading: Reading,
     running: Running,
 ) -> None:
@@ -42,45 +44,45 @@ def command(
     Writes a table of ids, predictions and scores. Where the labels are known, it also reports how
     well the model did.
     """
-    check_writable(output, inputs=[model_file, *data, reading.labels])
-    model = Model.load(model_file)
-    model.configure(n_jobs=running.jobs, verbose=running.progress, decision_function_shape="ovr")
-    blocks: Iterable[Examples] = (
-        [read_precomputed(data, reading)]
-        if model.precomputed
-        else stream_examples(data, reading, **model.reading)
-    )
-    truth: list[str] = []
-    predicted: list[str] = []
-    scores: list[Floats] = []
-    n_items = 0
-    with nullcontext() if as_json and output is None else open_sheet(output) as write:
-        for examples in blocks:
-            model.check(examples)
-            if as_json:
-                examples.labels()
+    check_plot(plot)
+    check_writable(output, plot, inputs=[model_file, *data, reading.labels])
+    model = Model.load(model_file, running)
+    if (task := model.task) is None:
+        raise DataError(
+            f"{model_file} holds a {type(model.estimator).__name__}, which only Python can apply"
+        )
+    if reject_below is not None and not hasattr(model.estimator, "predict_proba"):
+        raise DataError(f"{model_file} has no probabilities to reject by; train with --probability")
+    if plot is not None and not isinstance(task, Classification):
+        misuse("--plot", "ROC and precision-recall curves are for classes")
+    labels: list[Array] = []
+    groups: list[Array] = []
+    outcomes: list[Outcome] = []
+    with nullcontext() if as_json and output is None else open_sheet(output) as sheet:
+        for examples in running.counting("Predicting", model.read(data, reading)):
             with locating(examples):
-                outcome = model.predict(examples.X)
-            if write is not None:
-                columns = {"id": examples.ids, **outcome_columns(outcome)}
-                if n_items == 0:
-                    write(header(columns))
-                write(list(columns.values()))
-            n_items += len(examples)
-            if examples.y is not None:
-                truth += as_classes(examples.y, model.classes)
-                predicted += outcome.predicted
-                scores.append(outcome.scores)
-        if n_items == 0:
-            raise DataError(f"{', '.join(data)}: there are no items")
-    if not truth:
-        return
-    report = classification_report(
-        truth, predicted, np.concatenate(scores), model.classes, model.positive
-    )
-    warn_of_classes(report)
+                outcome = task.predict(model.estimator, examples.X)
+            if reject_below is not None and isinstance(task, Classification):
+                task.reject(outcome, reject_below)
+            columns: dict[str, Any] = {"id": examples.ids, **task.columns(outcome)}
+            if isinstance(task, Ranking) and (as_json or examples.groups is not None):
+                groups.append(examples.queries())
+                columns["group"] = groups[-1]
+            if sheet is not None:
+                sheet.write(columns)
+            if as_json or plot or examples.y is not None:
+                labels.append(task.truth(examples.labels()))
+                outcomes.append(Outcome(outcome.predicted, outcome.scores))
+        if not labels or (isinstance(task, Ranking) and not groups):
+            return
+        truth, outcome = np.concatenate(labels), Outcome.join(outcomes)
+        if plot is not None:
+            plot_report(plot, task, truth, outcome)
+    report = task.report(truth, outcome, np.concatenate(groups) if groups else None)
+    warn_of_classes(task, report)
     if as_json:
         print(json.dumps(report, indent=2))
     elif not running.quiet:
         sys.stdout.flush()
-        print(format_report(report, []), file=sys.stderr if output is None else sys.stdout)
+        beside_table = output in (None, Path("-"))
+        print(format_report(report, describe_task(task)), file=sys.stderr if beside_table else None)

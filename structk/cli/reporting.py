@@ -3,48 +3,113 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from typing import Any
 
-from structk.cli.console import facts, listed, table
-from structk.cli.sheets import numbers
+import numpy as np
+
+from structk.arrays import Array
+from structk.cli.console import counted, facts, listed, table
+from structk.cli.inputs import Examples
 from structk.errors import warn
-from structk.reports import Outcome, Report
+from structk.labels import label_texts
+from structk.tasks import Classification, Novelty, Report, Task
 
 Facts = list[tuple[str, object]]
 
 _WIDEST_CONFUSION = 12
-_MEASURES = {
+MEASURES = {
     "accuracy": ("Accuracy", ".2%"),
+    "rejected": ("Rejected", ".2%"),
+    "accepted_accuracy": ("Accuracy of the rest", ".2%"),
+    "balanced_accuracy": ("Balanced accuracy", ".2%"),
+    "f1": ("F1", ".4f"),
     "auroc": ("AUROC", ".4f"),
     "average_precision": ("Average precision", ".4f"),
+    "mse": ("Mean squared error", ".5g"),
+    "mae": ("Mean absolute error", ".5g"),
+    "r2": ("R squared", ".4f"),
+    "pairwise_accuracy": ("Pairwise accuracy", ".2%"),
+    "ndcg": ("NDCG@10", ".4f"),
+    "map": ("MAP", ".4f"),
+    "mrr": ("MRR", ".4f"),
 }
 
 
-def describe_classes(labels: Sequence[str]) -> str:
-    return listed((f"{name} ({n:,})" for name, n in sorted(Counter(labels).items())), 12)
+def describe_items(examples: Examples) -> str:
+    return counted(len(examples), "row" if examples.kind == "matrix" else examples.kind)
 
 
-def outcome_columns(outcome: Outcome) -> dict[str, Sequence[str]]:
-    columns: dict[str, Sequence[str]] = {"prediction": outcome.predicted}
-    for name, scores in zip(outcome.scored, outcome.scores.T.tolist(), strict=True):
-        columns[f"score:{name}"] = numbers(scores)
-    return columns
+def describe_classes(y: Array) -> str:
+    return listed((f"{name} ({n:,})" for name, n in sorted(Counter(label_texts(y)).items())), 12)
+
+
+def describe_data(examples: Examples, task: Task) -> Facts:
+    groups = examples.groups
+    among = "" if groups is None else f" in {counted(len(np.unique(groups)), 'group')}"
+    lines: Facts = [("Data", describe_items(examples) + among)]
+    if examples.y is not None and isinstance(task, Classification):
+        lines.append(("Classes", describe_classes(examples.y)))
+    elif examples.y is not None:
+        lines.append(("Targets", f"from {examples.y.min():g} to {examples.y.max():g}"))
+    return lines
+
+
+def describe_task(task: Task | None) -> Facts:
+    if isinstance(task, Novelty):
+        return [("Normal class", listed(task.normal))] if task != Novelty() else []
+    if isinstance(task, Classification) and task.positive is not None:
+        return [("Positive class", task.positive)]
+    return []
+
+
+def describe_kernel(kernel: Any, weights: Array | None = None) -> Facts:
+    """One kernel, or several with their learned weights."""
+    if not isinstance(kernel, list | tuple):
+        return [] if kernel is None else [("Kernel", kernel)]
+    if weights is None:
+        return [("" if i else "Kernels", part) for i, part in enumerate(kernel)]
+    lines = [f"{weight:.4f}  {part}" for weight, part in zip(weights, kernel, strict=True)]
+    return [("" if i else "Kernel weights", line) for i, line in enumerate(lines)]
+
+
+def describe_estimator(estimator: Any, kernel: Any) -> Facts:
+    lines: Facts = [("Learner", type(estimator).__name__)]
+    lines += describe_kernel(kernel, getattr(estimator, "weights_", None))
+    params = estimator.get_params(deep=False) | {
+        "C": getattr(estimator, "C_", None) or getattr(estimator, "C", None)
+    }
+    for name, title in {"C": "C", "nu": "Nu", "epsilon": "Epsilon"}.items():
+        if params.get(name) is not None:
+            lines.append((title, f"{params[name]:g}"))
+    if len(getattr(estimator, "classes_", ())) > 2 and "multiclass" in params:
+        lines.append(("Multiclass", params["multiclass"]))
+    if (weights := params.get("class_weight")) is not None:
+        shown = (
+            weights
+            if isinstance(weights, str)
+            else listed(f"{k}={v:g}" for k, v in weights.items())
+        )
+        lines.append(("Class weights", shown))
+    if params.get("probability"):
+        lines.append(("Probabilities", "yes"))
+    if hasattr(estimator, "support_"):
+        lines.append(("Support vectors", f"{len(estimator.support_):,}"))
+    return lines
 
 
 def format_report(report: Report, before: Facts) -> str:
     lines = list(before)
-    if "positive" in report:
-        lines.append(("Positive class", report["positive"]))
-    for key, (name, style) in _MEASURES.items():
+    for key, (name, style) in MEASURES.items():
         if key in report:
             lines.append((name, format(report[key], style) + _remark(report, key)))
-    return f"{facts(lines)}\n\n{_format_confusion(report)}"
+    return facts(lines) + (f"\n\n{_format_confusion(report)}" if "confusion" in report else "")
 
 
 def _remark(report: Report, key: str) -> str:
-    if key == "accuracy":
+    if key in ("accuracy", "rejected"):
         return f" ({round(report[key] * report['n']):,} of {report['n']:,})"
-    return "" if "positive" in report else " (mean over classes)"
+    by_class = key in ("f1", "auroc", "average_precision") and "positive" not in report
+    return " (mean over classes)" if by_class else ""
 
 
 def _format_confusion(report: Report) -> str:
@@ -59,10 +124,11 @@ def _format_confusion(report: Report) -> str:
     return table(rows)
 
 
-def warn_of_classes(report: Report) -> None:
+def warn_of_classes(task: Task, report: Report) -> None:
     """Warns of classes in the data that the model doesn't know, or never predicts."""
-    confusion = report["confusion"]
-    known = next(iter(confusion.values()))
+    if not isinstance(task, Classification):
+        return
+    confusion, known = report["confusion"], task.classes
     if unknown := [name for name in confusion if name not in known]:
         warn(
             f"some labels can't be predicted, and count as errors: {listed(unknown)}. "
@@ -70,4 +136,7 @@ def warn_of_classes(report: Report) -> None:
         )
     missed = [c for c in confusion if c in known and not any(row[c] for row in confusion.values())]
     if missed:
-        warn(f"never predicted: {listed(missed)}; a larger C may help")
+        advice = (
+            "another --nu" if isinstance(task, Novelty) else "--class-weight balanced or a larger C"
+        )
+        warn(f"never predicted: {listed(missed)}; training with {advice} may help")

@@ -3,61 +3,82 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
-import shutil
 import sys
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
+import numpy as np
+
+from structk.arrays import Array
 from structk.atomic import replacing
 from structk.cli.console import printable
 
-#: Writes rows that are given as columns of text.
-WriteColumns: TypeAlias = Callable[[Sequence[Sequence[str]]], None]
-
+#: Characters that standard output is spared until the command succeeds. Beyond them it streams.
+_HELD_BACK = 4 << 20
 _NEEDS_ESCAPE = re.compile('[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\\\\"]')
 _ESCAPE = re.compile(r"\\(?:[\\tnr]|x[0-9a-f]{2}|u[0-9a-f]{4})")
 _FORMULA = re.compile(r"(?![+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z|[+-]\Z)\s*[=+\-@]")
 
 
+class Sheet:
+    """A table that is written a block of rows at a time, under the first block's headings."""
+
+    def __init__(
+        self, file: IO[str], *, commas: bool = False, held_back: int = 0, header: bool = True
+    ) -> None:
+        self._file, self._commas, self._room = file, commas, held_back
+        self._held: list[str] = []
+        self._headed = not header
+
+    def write(self, columns: Mapping[str, Sequence[str] | Array]) -> None:
+        if not self._headed:
+            self._headed = True
+            self.write({name: [name] for name in columns})
+        cells = [_texts(column) for column in columns.values()]
+        self._held.append(_as_csv(cells) if self._commas else _as_tsv(cells))
+        self._room -= len(self._held[-1])
+        if self._room < 0:
+            self.flush()
+
+    def flush(self) -> None:
+        self._file.writelines(self._held)
+        self._held.clear()
+
+
 @contextmanager
-def open_sheet(path: Path | None) -> Iterator[WriteColumns]:
-    """A table for `path`, or for standard output. Unless the block succeeds, nothing is written."""
+def open_sheet(path: Path | None, *, header: bool = True) -> Iterator[Sheet]:
+    """A table for standard output, or for `path`, which changes only if the block succeeds."""
     if path is None or str(path) == "-":
-        with tempfile.SpooledTemporaryFile(2**24, "w+", encoding="utf-8", newline="") as held:
-            yield _tsv_writer(held)
-            held.seek(0)
-            shutil.copyfileobj(held, sys.stdout)
+        sheet = Sheet(sys.stdout, held_back=_HELD_BACK, header=header)
+        yield sheet
+        sheet.flush()
         return
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        yield _csv_writer(file) if path.suffix.lower() == ".csv" else _tsv_writer(file)
+        yield Sheet(file, commas=path.suffix.lower() == ".csv", header=header)
 
 
-def header(names: Iterable[str]) -> list[list[str]]:
-    return [[name] for name in names]
+def _texts(column: Sequence[str] | Array) -> Sequence[str]:
+    if not isinstance(column, np.ndarray):
+        return column
+    if column.dtype.kind == "f":
+        return list(map("{:.10g}".format, (column + 0.0).tolist()))  # adding 0 turns -0 into 0
+    return list(map(str, column.tolist()))
 
 
-def numbers(values: Iterable[float]) -> list[str]:
-    return [f"{value + 0.0:.8g}" for value in values]
+def _as_tsv(columns: Sequence[Sequence[str]]) -> str:
+    safe = [map(escape, c) if _NEEDS_ESCAPE.search("".join(c)) else c for c in columns]
+    return "".join("\t".join(row) + "\n" for row in zip(*safe, strict=True))
 
 
-def _tsv_writer(file: IO[str]) -> WriteColumns:
-    def write(columns: Sequence[Sequence[str]]) -> None:
-        safe = [map(escape, c) if _NEEDS_ESCAPE.search("".join(c)) else c for c in columns]
-        file.write("".join("\t".join(row) + "\n" for row in zip(*safe, strict=True)))
-
-    return write
-
-
-def _csv_writer(file: IO[str]) -> WriteColumns:
-    def write(columns: Sequence[Sequence[str]]) -> None:
-        safe = (["'" + c if _FORMULA.match(c) else c for c in map(printable, x)] for x in columns)
-        csv.writer(file, lineterminator="\n").writerows(zip(*safe, strict=True))
-
-    return write
+def _as_csv(columns: Sequence[Sequence[str]]) -> str:
+    safe = (["'" + c if _FORMULA.match(c) else c for c in map(printable, x)] for x in columns)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(zip(*safe, strict=True))
+    return text.getvalue()
 
 
 def escape(cell: str) -> str:

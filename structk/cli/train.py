@@ -8,39 +8,57 @@ from typing import Annotated
 from typer import Option
 
 from structk.cli.console import facts
-from structk.cli.inputs import locating
-from structk.cli.models import SHAPING, Model
-from structk.cli.options import Data, Learning, Reading, Running
+from structk.cli.learning import Choosing, Learning
+from structk.cli.models import Model
+from structk.cli.options import Data, Reading, Running, misuse
 from structk.cli.outputs import check_writable
+from structk.cli.reporting import describe_data, describe_estimator, describe_task
+from structk.cli.searches import cautions, format_search
 from structk.cli.training import Training
+from structk.errors import warn
+from structk.folds import count_repeats
 
 
 def command(
     data: Data,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
     learning: Learning,
+    choosing: Choosing,
     reading: Reading,
     running: Running,
 ) -> None:
     """Train a model and save it.
 
+    Among several kernels or values of C, it chooses by cross-validation and then fits all the data.
+
     \b
     structk train peaks=peaks.fa background=random.fa -o model --kernel 'Spectrum(k=8)'
     """
-    check_writable(output, inputs=data)
-    training = Training.prepare(data, learning, reading, running)
-    examples = training.examples
-    with locating(examples):
-        estimator = training.estimator().fit(examples.X, training.y)
-    shaping = {k: v for k, v in reading.arguments().items() if k in SHAPING}
-    shaping.update(examples.settled)
+    if learning.precomputed and learning.positive and learning.task == "novelty":
+        misuse("--positive", "for novelty, a precomputed matrix must hold normal items alone")
+    check_writable(output, inputs=[*data, reading.labels, choosing.groups])
+    training = Training(data, learning, choosing, reading, running)
+    estimator, search = training.fit()
+    examples, task = training.examples, training.problem.task
+    if learning.task == "regress" and not len(estimator.support_):
+        warn("all targets lie within --epsilon of one value, which the model always predicts")
+    remembered = Reading.worth_remembering({**reading.arguments(), **examples.settled})
     model = Model(
-        estimator, training.positive, examples.kind, examples.columns, len(examples), shaping
+        estimator,
+        task,
+        examples.kind,
+        len(examples),
+        remembered,
+        examples.columns,
+        training.scaling,
     )
-    model.configure(verbose=False, n_jobs=None)
     model.save(output)
-    summary = training.facts()
-    if model.positive is not None:
-        summary.append(("Positive class", model.positive))
-    summary += [("Support vectors", f"{len(estimator.support_):,}"), ("Model", output)]
-    running.summarize(facts(summary))
+    if running.quiet:
+        return
+    if search is not None:
+        notes = cautions(search, count_repeats(search.problem.X, search.folds))
+        print(format_search(search, len(examples)), *notes, "", sep="\n")
+    summary = describe_data(examples, task) + describe_task(task)
+    summary += describe_estimator(estimator, model.kernel)
+    summary += [("Standardised", name) for name in training.scaling]
+    print(facts([*summary, ("Model", output)]))

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import shlex
 import warnings
 from dataclasses import dataclass
@@ -26,6 +27,10 @@ class Result:
     def rows(self):
         return list(csv.DictReader(io.StringIO(self.out), delimiter="\t"))
 
+    def fact(self, name):
+        """The value beside a name in a summary."""
+        return re.search(rf"^{name}  +(.*)", self.out, re.M)[1]
+
     def column(self, name):
         return np.array([float(row[name]) for row in self.rows])
 
@@ -35,6 +40,7 @@ def run(tmp_path, monkeypatch, capsys):
     """Runs a command line in a scratch folder. It must end with `code`."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("structk.progress._only_if_slow", False)  # restored for other tests
+    monkeypatch.setattr("structk.progress._SECONDS_BETWEEN_LINES", 1e9)  # however busy the machine
 
     def run(line, code=0):
         with warnings.catch_warnings(action="default", category=UserWarning):

@@ -3,11 +3,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 from sklearn.svm import SVC
 
 import structk
 from structk.kernels import WeisfeilerLehman
+from tests.cli.conftest import random_dna
 
 
 def test_held_out_scores_are_scikit_learns(run):
@@ -36,9 +37,75 @@ def test_a_precomputed_matrix_gives_the_same_report(run):
 
 def test_too_few_items(fails):
     Path("t.tsv").write_text("a\tACGTACGT\nb\tTTTTGGGG\n" * 3)
-    assert "fewer folds" in fails("cv t.tsv")
+    assert "at most 3 folds" in fails("cv t.tsv --folds 5")
 
 
 def test_nci1(run, data):
     line = f"cv {data}/graphs/NCI1.zip --kernel 'WeisfeilerLehman(5)' -C 10 --folds 10 --json"
     assert run(line).json["accuracy"] == pytest.approx(0.8465, abs=0.002)
+
+
+def held_out(path="p.tsv"):
+    return list(csv.DictReader(Path(path).read_text().splitlines(), delimiter="\t"))
+
+
+@pytest.mark.parametrize("scoring", ["accuracy", "roc_auc", "balanced_accuracy", "f1"])
+def test_the_search_picks_what_grid_search_picks(run, scoring):
+    kernels, Cs = [WeisfeilerLehman(1), WeisfeilerLehman(3)], [0.1, 1, 30]
+    flags = f"--kernel '{kernels[0]}' --kernel '{kernels[1]}' -C 0.1,1 -C 30 --scoring {scoring}"
+    report = run(f"cv corpus:mutag {flags} --json --tol 1e-7").json
+    data, folds = structk.datasets.load("mutag"), StratifiedKFold(5, shuffle=True, random_state=0)
+    search = GridSearchCV(SVC(kernel="precomputed", tol=1e-7), {"C": Cs}, cv=folds, scoring=scoring)
+    means = [search.fit(k(data.X), data.y).cv_results_["mean_test_score"] for k in kernels]
+    np.testing.assert_allclose([s["score"] for s in report["settings"]], np.ravel(means), atol=5e-3)
+    best = np.argmax(means)
+    assert (report["kernel"], report["C"]) == (str(kernels[best // 3]), Cs[best % 3])
+
+    assert "optimistic" in run(f"train corpus:mutag {flags} -o m").out
+    model = structk.load("m")
+    assert (model.kernel, model.C, model.shape_fit_) == (kernels[best // 3], Cs[best % 3], (188,))
+
+
+def test_large_data_is_searched_on_a_sample_and_judged_whole(run, monkeypatch):
+    monkeypatch.setattr("structk.cli.training._SAMPLE", 100)
+    result = run("cv corpus:mutag")
+    assert "of a sample of 99" in result.out
+    chosen = run(f"cv corpus:mutag -C {result.fact('C')}")
+    assert result.fact("Accuracy") == chosen.fact("Accuracy")
+    assert "optimistic" not in chosen.out
+
+
+def test_too_few_items_to_search_still_train(run):
+    Path("t.tsv").write_text("a\tACGTACGT\nb\tTTTTGGGG\n")
+    assert run("train t.tsv -o m").fact("C") == "1"
+
+
+def test_repeats_across_folds_are_counted(run):
+    X = random_dna(40, 0)
+    X += X[:10]
+    Path("t.tsv").write_text("".join(f"{'ab'[i % 2]}\t{x}\n" for i, x in enumerate(X)))
+    line = "cv t.tsv -C 1 --kernel 'Spectrum()' --predictions p.tsv"
+    report = run(f"{line} --json").json
+    folds = [row["fold"] for row in held_out()]
+    assert report["repeats"] == 2 * sum(folds[i] != folds[40 + i] for i in range(10)) > 0
+    assert f"{report['repeats']} items repeat across folds" in run(line).out
+
+
+@pytest.mark.parametrize("by_id", [False, True])
+@pytest.mark.parametrize(("n_groups", "n_folds"), [(3, 3), (12, 5)])
+def test_groups_stay_whole(run, dna, by_id, n_groups, n_folds):
+    ids = [f"{name}{i}" for name in "ab" for i in range(30)]
+    groups = [f"chr{i % n_groups}" for i in range(60)]
+    lines = sorted(f"{id}\t{group}" for id, group in zip(ids, groups, strict=True))
+    Path("groups").write_text("\n".join(lines if by_id else groups))
+    run("cv a=a.fa b=b.fa -C 1 --kernel 'Spectrum()' --groups groups --predictions p.tsv")
+    folds = [row["fold"] for row in held_out()]
+    assert len(set(folds)) == n_folds
+    assert len(set(zip(groups, folds, strict=True))) == n_groups
+
+
+def test_groups_that_dont_fit(fails, dna):
+    Path("groups").write_text("chr1\nchr2\n")
+    assert "2 groups, but there are 60 items" in fails("cv a=a.fa b=b.fa --groups groups")
+    Path("groups").write_text("a0\tchr1\n")
+    assert "no group for the id 'a1' (a.fa, line 3)" in fails("cv a=a.fa b=b.fa --groups groups")

@@ -1,7 +1,10 @@
 """Exit codes, messages, and what a failure leaves behind."""
 
+import signal
 import subprocess
 import sys
+import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -93,3 +96,38 @@ def test_a_closed_pipe_ends_quietly(run):
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == 141
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_the_old_file_whole(run, number):
+    run("train a=a.fa b=b.fa -o m -C 1")
+    Path("p.tsv").write_text("old")
+    command = [sys.executable, "-m", "structk", "predict", "m", "-", "-o", "p.tsv"]
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    hear = partial(signal.signal, number, signal.SIG_DFL)  # a background job inherits deafness
+    with subprocess.Popen(command, preexec_fn=hear, **pipes) as process:
+        while not list(Path().glob(".p.tsv*")):  # then it waits for its input
+            assert process.poll() is None
+            time.sleep(0.05)
+        time.sleep(0.1)
+        process.send_signal(number)
+        assert process.stderr.read() == b""
+    assert process.returncode == 128 + number
+    assert Path("p.tsv").read_text() == "old"
+    assert not list(Path().glob(".p.tsv*"))
+
+
+def test_predictions_stream(run, monkeypatch):
+    run("train a=a.fa b=b.fa -o m -C 1")
+    whole = run("predict m a=a_test.fa b=b_test.fa")
+    monkeypatch.setattr("structk.cli.inputs._BLOCK", 7)
+    assert run("predict m a=a_test.fa b=b_test.fa") == whole
+    monkeypatch.setattr("structk.cli.sheets._HELD_BACK", 0)
+    Path("bad.fa").write_text(">bad\nACGTACGTACET\n")
+    assert run("predict m a_test.fa bad.fa", code=1).rows == whole.rows[:30]
+
+
+def test_libsvms_commands_are_reached(run):
+    Path("v").write_text("1 1:1\n-1 1:3\n")
+    assert run("svm-scale v").out.split() == ["1", "1:-1", "-1", "1:1"]
+    run("svm-train -q missing", code=1)

@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -33,8 +34,10 @@ def test_libsvm_format(run):
     assert labels == ["+1"] * 30 + ["-1"] * 30
 
 
-@pytest.mark.parametrize("suffix", ["npy", "csv", "libsvm"])
+@pytest.mark.parametrize("suffix", ["npy", "csv", "libsvm", "zarr"])
 def test_the_precomputed_route_gives_the_same_scores(run, suffix):
+    if suffix == "zarr":
+        pytest.importorskip("zarr")
     run(f"train a=a.fa b=b.fa -o direct {KERNEL} -C 2")
     run(f"gram a=a.fa b=b.fa -o K.{suffix} {KERNEL}")
     run(f"gram a_test.fa --against a=a.fa --against b=b.fa -o T.{suffix} {KERNEL}")
@@ -73,3 +76,28 @@ def test_a_bad_item_is_found_on_either_side(fails, files):
     Path("bad.fa").write_text(">good\nACGT\n>bad\nACET\n")
     message = fails(f"gram {files} -o K.npy --kernel \"Spectrum(alphabet='dna')\"")
     assert "bad.fa, line 3" in message
+
+
+def test_check(run):
+    assert run(f"gram a.fa {KERNEL} --check").fact("Positive semi-definite") == "yes"
+    np.save("K.npy", np.array([[1.0, 2], [2, 1]]))
+    result = run("gram K.npy --kernel precomputed --check")
+    assert result.fact("Symmetric") == "yes"
+    assert result.fact("Smallest eigenvalue") == "-1"
+    assert result.fact("Positive semi-definite") == "no"
+
+
+def test_a_matrix_too_large_for_the_disk_is_refused(fails, monkeypatch):
+    monkeypatch.setattr("structk.gramfile.memory_limit", lambda: 0)
+    monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=100))
+    assert "30 by 30 matrix takes" in fails(f"gram a.fa {KERNEL} -o K.npy")
+
+
+def test_a_cluster_writes_the_same_matrix(run):
+    distributed, zarr = pytest.importorskip("distributed"), pytest.importorskip("zarr")
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=2, processes=False, **options) as cluster:
+        run(f"gram a.fa b.fa -o K.zarr {KERNEL} --scheduler {cluster.scheduler_address}")
+    expected = Spectrum(k=4)(structk.read(["a.fa", "b.fa"]).X)
+    np.testing.assert_allclose(zarr.open_array("K.zarr")[:], expected, atol=1e-12)
+    assert run("info K.zarr").fact("Items") == "60 rows of 60 columns"

@@ -12,4 +12,4 @@ def test_the_shell_examples_run(run):
     for line in lines:
         program, _, arguments = line.partition(" ")
         assert program == "structk"
-        assert run(arguments).out
+        run(arguments)

@@ -8,6 +8,7 @@ import structk
 from structk.kernels import Spectrum, SubsetTree
 
 pytestmark = pytest.mark.usefixtures("dna")
+KERNEL = "--kernel 'Spectrum(k=6)'"
 
 
 def test_the_command_learns_what_the_library_learns(run):
@@ -33,7 +34,7 @@ def test_the_command_learns_what_the_library_learns(run):
     ],
 )
 def test_scores_rise_towards_the_positive_class(run, data, positive):
-    assert f"Positive class   {positive}\n" in run(f"train {data} -o m -C 1").out
+    assert run(f"train {data} -o m -C 1 {KERNEL}").fact("Positive class") == positive
     scores = run("predict m a_test.fa b_test.fa").column(f"score:{positive}")
     assert scores[:30].min() > scores[30:].mean()
 
@@ -142,7 +143,7 @@ def test_info(run):
     shown = run("info a=a.fa b=b.fa").out
     assert "60 sequences of 40 letters" in shown
     assert "a (30), b (30)" in shown
-    assert "alphabet='dna'" in shown
+    assert "Spectrum(" in shown
     assert "edge_label='label'" in run("info corpus:mutag").out
 
 

@@ -1,0 +1,127 @@
+"""`structk explain`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+from typer import Argument, Option
+
+from structk import explain
+from structk.cli.inputs import Examples, locating
+from structk.cli.models import Model
+from structk.cli.options import ModelFile, Reading, Running, TableFile, Target
+from structk.cli.outputs import check_writable
+from structk.cli.plots import check_plot, pages
+from structk.cli.sheets import Sheet, open_sheet
+from structk.cli.targets import targets_of
+from structk.errors import DataError, warn
+from structk.tasks import Classification
+from structk.validation import numbered_as
+
+#: An item's id, the name of a target, and the item's score towards it in parts.
+Shares: TypeAlias = tuple[str, str, explain.Attribution]
+
+
+def command(
+    model_file: ModelFile,
+    data: Annotated[list[str] | None, Argument(metavar="[DATA...]", hidden=True)] = None,
+    *,
+    output: TableFile = None,
+    top: Annotated[int, Option(metavar="N", min=1, help="How many features to list.")] = 20,
+    target: Target = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the features, or the first few items.")
+    ] = None,
+    reading: Reading,
+    running: Running,
+) -> None:
+    """Show what a model learned, or why it scores items as it does.
+
+    Without DATA, lists the features of greatest weight. With DATA, gives each position or node its
+    share of the item's score.
+    """
+    check_plot(plot)
+    check_writable(output, plot, inputs=[model_file, *(data or [])])
+    model = Model.load(model_file, running)
+    if model.precomputed:
+        raise DataError(f"{model_file} was trained on a matrix, and knows nothing of its items")
+    targets = targets_of(model, target)
+    with open_sheet(output) as sheet:
+        if data:
+            blocks = model.read(data, reading)
+            found = chain.from_iterable(
+                _shares(model, b, targets if target else None) for b in blocks
+            )
+            _show_shares(sheet, running.counting("Explaining", found, lambda _: 1), plot)
+        else:
+            _show_features(sheet, model, targets, top, plot)
+
+
+def _show_features(
+    sheet: Sheet, model: Model, targets: dict[str, Any], top: int, plot: Path | None
+) -> None:
+    features = {
+        name or "score": explain.top_features(model.estimator, n=top, target=towards)
+        for name, towards in targets.items()
+    }
+    for name, found in features.items():
+        sheet.write(
+            {
+                "target": [name] * len(found),
+                "feature": [str(feature) for feature, _ in found],
+                "weight": np.array([weight for _, weight in found], dtype=float),
+            }
+        )
+    if plot is not None:
+        pages().features(plot, features)
+
+
+def _show_shares(sheet: Sheet, found: Iterator[Shares], plot: Path | None) -> None:
+    """Position 0 holds the intercept, so that an item's rows add up to its score."""
+    panels, room, count = [], 0 if plot is None else pages().MAX_ITEMS, 0
+    for count, (id, name, shares) in enumerate(found, 1):
+        n_rows = len(shares.values) + 1
+        sheet.write(
+            {
+                "id": [id] * n_rows,
+                "target": [name] * n_rows,
+                "position": np.arange(n_rows),
+                "label": ["(intercept)", *map(str, shares.labels)],
+                "share": np.append(shares.intercept, shares.values),
+            }
+        )
+        if count <= room:
+            panels.append((f"{id}: {name}", shares))
+    if plot is not None:
+        pages().attributions(plot, panels)
+        if count > room:
+            warn(f"{plot} shows only the first {room} of {count:,}")
+
+
+def _shares(model: Model, examples: Examples, asked: dict[str, Any] | None) -> Iterator[Shares]:
+    with locating(examples):
+        by_item = list(_targets_by_item(model, examples, asked))
+    for i, targets in enumerate(by_item):
+        for name, towards in targets.items():
+            with locating(examples), numbered_as(np.array([i])):
+                shares = explain.attribute(model.estimator, examples.X[i], target=towards)
+            yield examples.ids[i], name or "score", shares
+
+
+def _targets_by_item(
+    model: Model, examples: Examples, asked: dict[str, Any] | None
+) -> Iterator[dict[str, Any]]:
+    """Among many classes, the one predicted; or under one-vs-one, it against the runner-up."""
+    task = model.task
+    if asked is not None or type(task) is not Classification or task.positive is not None:
+        yield from [asked or targets_of(model, None)] * len(examples)
+        return
+    scores = task.predict(model.estimator, examples.X).scores
+    assert scores is not None
+    n_named = 2 if getattr(model.estimator, "multiclass", "ova") == "ovo" else 1
+    for order in np.argsort(-scores, axis=1, kind="stable"):
+        yield targets_of(model, [task.classes[c] for c in order[:n_named]])
