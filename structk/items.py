@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from structk.arrays import Integers, Items
 from structk.errors import DataError, ItemError
 
 BLOCK = 16_384  # items scored or transformed at a time
+#: Set while a kernel sees one tile's items, which it must not judge as if they were all the data.
+in_tile: ContextVar[bool] = ContextVar("in_tile", default=False)
 # Iterable, but one item each. Known by name so that their libraries needn't be imported.
 _SINGLE_ITEMS = {"networkx": "Graph", "nltk": "Tree", "Bio": "_SeqAbstractBaseClass SeqRecord"}
 

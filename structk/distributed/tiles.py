@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from structk.arrays import Integers, Items
+from structk.arrays import Array, Integers, Items
 from structk.distributed.digests import digest_items, digest_kernel
 from structk.errors import DataError
 from structk.gramstore import Store, Tile, open_store, require_space
-from structk.items import BLOCK, count_items, in_blocks, numbered_from
+from structk.items import BLOCK, count_items, in_blocks, in_tile, numbered_from
 from structk.kernels.base import Kernel, check_kernel
 from structk.kernels.gram import check_output, fill_matrix, warn_of_blanks
 from structk.kernels.index import Index
@@ -148,6 +148,7 @@ class _Job:
         require_space(self.path.parent, n_rows * n_columns * dtype.itemsize, what, _NO_ROOM)
         of_columns = None if symmetric else self._blanks(self.columns)
         warn_of_blanks(self._blanks(self.rows), of_columns)
+        self._probe()
         chunks = _choose_chunks(self.shape, (1 + symmetric) * _TILES_A_THREAD * max(2, n_threads))
         name = repr(self.kernel)
         return Store.create(self.path, self.digests, name, self.shape, dtype, chunks, symmetric)
@@ -159,7 +160,31 @@ class _Job:
                 blank.append(first + self.kernel._index(block).square.blank)
         return np.concatenate(blank)
 
+    def _probe(self) -> None:
+        """Lets the kernel refuse the data as a whole, which it does by refusing every block."""
+        for items in self.columns, self.rows:
+            for _, block in in_blocks(items):
+                try:
+                    self.kernel._index(block).square.row(0, 0, 1)
+                    return
+                except DataError as error:
+                    refusal = error
+        raise refusal
+
     def __call__(self, tile: Tile) -> None:
+        token = in_tile.set(True)
+        try:
+            values = self._values(tile)
+        finally:
+            in_tile.reset(token)
+        # Opened only now, so that a tile that outlives its run can't land in a later store.
+        if not self.path.exists():
+            raise FileNotFoundError(
+                f"a worker can't find {self.path}; put it on a file system that all workers share"
+            )
+        self.open().write(tile, values)
+
+    def _values(self, tile: Tile) -> Array:
         height, width = self.chunks
         top, left = tile[0] * height, tile[1] * width
         if (latest := self._latest) is None or latest[0] != left:
@@ -169,13 +194,7 @@ class _Job:
         index, symmetric = latest[1], self.columns is self.rows and top == left
         with numbered_from(top):
             source = index.square if symmetric else index.rows(self.rows[top : top + height])
-            values = fill_matrix(source, np.empty(source.shape, self.dtype), symmetric=symmetric)
-        # Opened only now, so that a tile that outlives its run can't land in a later store.
-        if not self.path.exists():
-            raise FileNotFoundError(
-                f"a worker can't find {self.path}; put it on a file system that all workers share"
-            )
-        self.open().write(tile, values)
+            return fill_matrix(source, np.empty(source.shape, self.dtype), symmetric=symmetric)
 
 
 def _choose_chunks(shape: tuple[int, int], n_chunks: int) -> tuple[int, int]:

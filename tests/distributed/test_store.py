@@ -14,7 +14,7 @@ from scipy import sparse
 from structk import SVC, SVCCV, DataError
 from structk.distributed import gram
 from structk.gramstore import read_store
-from structk.kernels import RBF, Delta, Linear, Pairwise, Spectrum
+from structk.kernels import RBF, Delta, Linear, Pairwise, SmoothedPartialTree, Spectrum
 from structk.machines import precomputed
 from tests.distributed.samples import NUMBERS, PRODUCTS, Product, dna, notes
 
@@ -126,6 +126,14 @@ def test_bad_data_leaves_no_store(out):
     with pytest.raises(DataError, match="Y has no items"):
         gram(Spectrum(3), X, [], client=None, out=out)
     assert not out.exists()
+
+
+def test_a_lexicon_is_judged_by_all_the_trees_and_not_by_a_tile(out):
+    kernel, trees = SmoothedPartialTree(similarity={("cat", "dog"): 0.5}), ["(N fish)"] * 150
+    with pytest.raises(DataError, match="no label of the trees"):
+        gram(kernel, trees, client=None, out=out)
+    trees += ["(N cat)", "(N dog)"]
+    assert_allclose(gram(kernel, trees, client=None, out=out), kernel(trees), rtol=1e-12)
 
 
 def test_items_without_features_draw_one_warning(out):
