@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import difflib
+import math
 import operator
 import warnings
 from typing import Any
@@ -72,11 +73,17 @@ def _build(node: ast.expr, depth: int) -> Any:
             return values if isinstance(node, ast.List) else tuple(values)
         case ast.Name(name):
             raise ValueError(f"write {_find(name).__name__}(), with brackets")
-        case ast.Constant() | ast.Dict() | ast.UnaryOp(operand=ast.Constant()):
-            try:
-                return ast.literal_eval(node)
-            except ValueError:
-                pass
+        case ast.Dict(keys, entries) if None not in keys:
+            return {
+                _build(key, depth + 1): _build(entry, depth + 1)
+                for key, entry in zip(filter(None, keys), entries, strict=True)
+            }
+        case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, ast.Constant(int() | float()) as number):
+            return _build(number, depth) * (-1 if isinstance(sign, ast.USub) else 1)
+        case ast.Constant(float() as value) if not math.isfinite(value):
+            raise ValueError("a number in it is too large")
+        case ast.Constant(None | int() | float() | str() | bytes() as plain):
+            return plain
     raise ValueError("only kernels, plain values, + and * are allowed")
 
 

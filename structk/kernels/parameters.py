@@ -10,6 +10,8 @@ from typing import Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
 
+_MOST_SPELLED = 10  # vectors of a mapping; more would swamp a kernel's repr
+
 
 @dataclass_transform(eq_default=False, field_specifiers=(dataclasses.field,))
 class Parameters:
@@ -125,7 +127,7 @@ def spell(value: Any) -> str:
     if isinstance(value, tuple):
         return f"({', '.join(map(spell, value))}{',' * (len(value) == 1)})"
     if isinstance(value, Mapping):
-        if any(np.ndim(entry) for entry in value.values()):
+        if len(value) > _MOST_SPELLED and not np.isscalar(next(iter(value.values()))):
             return f"<{len(value)} vectors>"
         return "{" + ", ".join(f"{spell(k)}: {spell(v)}" for k, v in value.items()) + "}"
     return repr(value.__fspath__() if hasattr(value, "__fspath__") else value)
