@@ -72,8 +72,8 @@ cdef class Matcher:
     a word are in one group.
     """
 
-    def __cinit__(self, Rule rule not None, Forest queries not None, keys, Groups groups not None,
-                  Similarity similarity):
+    def __init__(self, Rule rule not None, Forest queries not None, keys, Groups groups not None,
+                 Similarity similarity):
         self.rule, self.queries, self.keys, self.groups = rule, queries, keys, groups
         self.similarity, self.pulse = similarity, Pulse()
         cdef Py_ssize_t widest = groups.forest.widest if rule.partial else 0

@@ -1,3 +1,5 @@
+from typing import final
+
 from structk._ext.forest import Forest, Groups
 from structk._ext.similarity import Similarity
 from structk.arrays import Floats, Integers
@@ -10,6 +12,7 @@ class PartialRule(Rule):
         self, decay: float, depth_decay: float, terminal_factor: float, cap: int
     ) -> None: ...
 
+@final
 class Matcher:
     def __init__(
         self,

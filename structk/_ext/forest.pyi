@@ -1,8 +1,9 @@
-from typing import Any
+from typing import Any, final
 
 from structk._ext.keys import KeyTable
 from structk.arrays import Integers
 
+@final
 class Forest:
     n_trees: int
     n_subtrees: int
@@ -19,5 +20,6 @@ class Forest:
     def number_subtrees(self, table: KeyTable) -> Integers: ...
     def number_productions(self, table: KeyTable, leaves: bool) -> Integers: ...
 
+@final
 class Groups:
     def __init__(self, forest: Forest, keys: Integers, n_members: int, n_children: int) -> None: ...

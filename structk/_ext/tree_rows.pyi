@@ -1,9 +1,12 @@
+from typing import final
+
 from structk._ext.deltas import Rule
 from structk._ext.forest import Forest
 from structk._ext.rows import Cursor, RowSource
 from structk._ext.similarity import Similarity
 from structk.arrays import Floats, Integers
 
+@final
 class Occurrences:
     def __init__(self, forest: Forest, keys: Integers, members: Integers) -> None: ...
 

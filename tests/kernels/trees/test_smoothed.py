@@ -99,10 +99,9 @@ def test_a_file_of_embeddings_is_saved_with_the_model(tmp_path):
     assert_array_equal(kernel(TREES), 2 * SmoothedPartialTree(embeddings=VECTORS)(TREES))
     model = structk.SVC(kernel=kernel).fit(TREES[:60], ["dog" in tree for tree in TREES[:60]])
     structk.save(model, tmp_path / "model")
-    expected = model.decision_function(TREES)
     path.unlink()
     loaded = structk.load(tmp_path / "model")
-    assert_array_equal(loaded.decision_function(TREES), expected)
+    assert_array_equal(loaded.decision_function(TREES), model.decision_function(TREES))
     assert model.kernel.base.embeddings == str(path)
 
 
