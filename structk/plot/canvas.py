@@ -70,7 +70,8 @@ def no_frame(ax: Axes) -> None:
 
 def _inches_from_corner(ax: Axes) -> Transform:
     """Insets placed by it keep their size, which a layout engine relies on to leave them room."""
-    return ax.figure.dpi_scale_trans + ScaledTranslation(1, 1, ax.transAxes)
+    corner = ScaledTranslation(1, 1, ax.transAxes)  # type: ignore[arg-type]
+    return ax.figure.dpi_scale_trans + corner
 
 
 def strip_above(ax: Axes) -> Axes:
@@ -82,7 +83,7 @@ def colour_bar(ax: Axes, colours: ScalarMappable, label: str, **options: Any) ->
     """A bar that hangs on the axes, so that it takes no room from their neighbours' grid."""
     place = blended_transform_factory(_inches_from_corner(ax), ax.transAxes)
     inset = ax.inset_axes((0.12, 0.1, 0.1, 0.8), transform=place)
-    bar = ax.figure.colorbar(colours, cax=inset, **options)
+    bar = ax.figure.colorbar(colours, cax=inset, format="{x:.4g}", **options)
     bar.set_label(label, fontsize="small")
     bar.ax.tick_params(labelsize="small")
     bar.ax.spines[:].set_visible(False)

@@ -132,7 +132,7 @@ def gram(
     between two collections. Of more than `max_items`, an evenly spaced sample is shown.
     """
     sample = _sample(source, X, y, column_y, max_items)
-    return draw_matrix(axes(ax, (6, 5.2)), sample)
+    return draw_matrix(axes(ax, (7, 5.2)), sample)
 
 
 def embedding(
@@ -161,9 +161,9 @@ def draw_matrix(ax: Axes, sample: Sample) -> Axes:
     beyond = int(values.min() < low) + 2 * int(values.max() > high)
     colour_bar(ax, image, "kernel value", extend=["neither", "min", "max", "both"][beyond])
     for edge in _mark(ax.yaxis, rows):
-        ax.axhline(edge, color="white", linewidth=0.8)
+        ax.axhline(edge, color="white", linewidth=1.4)
     for edge in _mark(ax.xaxis, columns):
-        ax.axvline(edge, color="white", linewidth=0.8)
+        ax.axvline(edge, color="white", linewidth=1.4)
     if columns.classes is not None and sum(len(t.get_text()) for t in ax.get_xticklabels()) > 30:
         ax.tick_params(axis="x", labelrotation=90)
     ax.set(xlabel=columns.caption(), ylabel="" if rows is columns else rows.caption())

@@ -3,26 +3,39 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy import sparse
 
 from structk.arrays import Floats, Integers
 
+_NEIGHBOURHOOD = 20  # nodes
+
 
 def strongest(values: Floats, edges: Integers, n: int) -> Integers:
-    """The places, in order, of n nodes: those with the largest shares, and those around them.
-
-    A node counts for its own share, or for most of what a neighbour counts for.
+    """The places, in order, of at most n nodes: whole neighbourhoods of the largest shares.
 
     >>> path = np.array([[0, 1], [1, 2], [2, 3], [3, 4]])
     >>> strongest(np.array([0.1, 0, 0, -1, 0]), path, 3).tolist()
     [2, 3, 4]
     """
-    interest = np.abs(values)
-    ends, others = np.concatenate([edges, edges[:, ::-1]]).T
-    # A hub passes on less, or its neighbours would crowd out all else.
-    passed = 0.8 / np.sqrt(np.maximum(np.bincount(ends, minlength=len(values)) / 4, 1))
-    for _ in range(6):
-        np.maximum.at(interest, others, (interest * passed)[ends])
-    return np.sort(np.argsort(-interest, kind="stable")[:n])
+    if len(values) <= n:
+        return np.arange(len(values))
+    # Nodes go by rank, so that a sorted row of the matrix has the strongest neighbours first.
+    order = np.argsort(-np.abs(values), kind="stable")
+    ends, others = np.argsort(order)[np.concatenate([edges, edges[:, ::-1]]).T]
+    near = sparse.csr_array((np.ones(len(ends)), (ends, others)), shape=(len(values),) * 2)
+    near.sort_indices()
+    kept: set[int] = set()
+    for centre in range(n):
+        if centre in kept or len(kept) == n:
+            continue
+        full = min(len(kept) + _NEIGHBOURHOOD, n)
+        kept.add(centre)
+        for node in (queue := [centre]):
+            for other in near.indices[near.indptr[node] : near.indptr[node + 1]][:n].tolist():
+                if other not in kept and len(kept) < full:
+                    kept.add(other)
+                    queue.append(other)
+    return np.sort(order[list(kept)])
 
 
 def caption(shown: int, n: int) -> str:

@@ -59,7 +59,7 @@ def matrix(
     """The matrix by class, and if it is of items against themselves, their map."""
     sample = matrices.sample_matrix(K, y, column_y, square=None if square else False)
     mapped = sample.rows is sample.columns
-    with _page(path, 12.4 if mapped else 7, 5.4) as figure:
+    with _page(path, 13.6 if mapped else 7, 5.4) as figure:
         panels = _row(figure, 1 + mapped)
         matrices.draw_matrix(panels[0], sample)
         if mapped:

@@ -92,7 +92,8 @@ def _busiest(values: Floats, kind: str) -> tuple[int, int]:
 @cache
 def _glyph(letter: str) -> Path:
     """A letter that fills the unit square, unless it is thin."""
-    outline = TextPath((0, 0), letter, prop=FontProperties("DejaVu Sans", weight="bold"), size=1)
+    font = FontProperties(family="DejaVu Sans", weight="bold")
+    outline = TextPath((0, 0), letter, prop=font, size=1)
     box = outline.get_extents()
     fit = Affine2D().translate(-(box.x0 + box.x1) / 2, -box.y0)
     return outline.transformed(fit.scale(0.92 / max(box.width, 0.5), 1 / box.height))

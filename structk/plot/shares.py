@@ -58,7 +58,7 @@ def attribution(
 
 
 def describe(shares: Attribution) -> str:
-    return f"score {shares.score:+.3g}, of which the intercept is {shares.intercept:+.3g}"
+    return f"score {shares.score:+z.3g}, of which the intercept is {shares.intercept:+z.3g}"
 
 
 def draw_shares(

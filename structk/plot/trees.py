@@ -14,16 +14,20 @@ from structk.plot import canvas, nodes
 from structk.plot.canvas import Drawing, FittedText
 
 _LEVEL, _GAP = 2.6, 0.9  # in units of the font's size
+_MAX_LEVELS = 30  # of a tree that is shown in part; more would be too small to read
 
 
 def tree(item: Any, values: Floats, max_nodes: int) -> Drawing:
     labels, all_parents = flatten(item)
     edges = np.column_stack([all_parents, np.arange(len(labels))])[1:]
-    kept = nodes.strongest(values, edges, max_nodes)
-    parents, direct = _among(all_parents, kept)
-    texts = [canvas.visible(labels[node], 20) for node in kept]
-    points, width = layout(parents, [canvas.width_of(text) + _GAP for text in texts])
-    depth = points[:, 1].max()
+    for n in max_nodes, min(max_nodes, _MAX_LEVELS):
+        kept = nodes.strongest(values, edges, n)
+        parents, direct = _among(all_parents, kept)
+        texts = [canvas.visible(labels[node], 20) for node in kept]
+        points, width = layout(parents, [canvas.width_of(text) + _GAP for text in texts])
+        depth = points[:, 1].max()
+        if len(kept) == len(labels) or depth <= _MAX_LEVELS * _LEVEL:
+            break
 
     def draw(ax: Axes) -> None:
         colours = canvas.share_colours(ax, values[kept])
