@@ -6,9 +6,9 @@ import errno
 import os
 import shutil
 import tempfile
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ import numpy as np
 
 from structk.arrays import Array
 from structk.errors import DataError
+from structk.io import read
+from structk.io.opener import open_text
 from structk.memory import memory_limit
 from structk.progress import track
 
@@ -117,15 +119,17 @@ def read_matrix(path: Path) -> tuple[Array, Array | None]:
 
 
 def _read_text(path: Path) -> tuple[Array, Array | None]:
-    lines = (line for line in path.open(encoding="utf-8-sig") if line.strip() and line[0] != "#")
-    first = next(lines, "")
-    if ":" in first:
-        from structk.io import read
-
-        if " 0:" not in first.replace("\t", " "):
-            raise ValueError("a line of LIBSVM's precomputed format goes `label 0:number 1:value`")
-        data = read(path, format="libsvm")
-        return data.X[:, 1:].toarray(), data.y
-    delimiter = next((mark for mark in ",;" if mark in first), None)
-    with warnings.catch_warnings(action="ignore"):  # about an empty file
-        return np.loadtxt([first, *lines], delimiter=delimiter, ndmin=2), None
+    with open_text(path) as text:
+        lines = (line for _, line in text.lines() if line.strip() and line[0] != "#")
+        if not (first := next(lines, "")):
+            raise ValueError("it is empty")
+        if ":" not in first:
+            delimiter = next((mark for mark in ";," if mark in first), None)
+            rows: Iterable[str] = chain([first], lines)
+            if delimiter == ";":
+                rows = (row.replace(",", ".") for row in rows)
+            return np.loadtxt(rows, delimiter=delimiter, ndmin=2), None
+    if " 0:" not in first.replace("\t", " "):
+        raise ValueError("a line of LIBSVM's precomputed format goes `label 0:number 1:value`")
+    data = read(path, format="libsvm")
+    return data.X[:, 1:].toarray(), data.y

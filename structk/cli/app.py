@@ -61,6 +61,8 @@ def run(arguments: list[str]) -> None:
             app.command(name, cls=_Command, epilog=_EPILOG)(_flattened(command))
         else:
             app.command(name, help=summary)(lambda: None)
+    # A space in front keeps -1=FILE from being taken for a flag.
+    arguments = [f" {word}" if re.match(r"-[\d.]+=", word) else word for word in arguments]
     typer.main.get_command(app).main(arguments, prog_name="structk")
 
 

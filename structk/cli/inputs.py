@@ -17,6 +17,7 @@ from structk.arrays import Array, Floats, Items
 from structk.cli.console import listed
 from structk.cli.options import COLUMN_ROLES, Reading, misuse
 from structk.errors import DataError, ItemError, warn
+from structk.gramfile import is_npy
 from structk.io import Dataset, read
 from structk.io.reading import read_chunks
 from structk.kernels import Kernel
@@ -90,6 +91,8 @@ class Examples:
 
 
 def read_examples(data: Sequence[str], reading: Reading, **defaults: Any) -> Examples:
+    if is_npy(Path(data[0])) or data[0].rstrip("/").endswith(".zarr"):
+        raise DataError(f"{data[0]} is a matrix; if it is a Gram matrix, pass --kernel precomputed")
     sources, arguments = _request(data, reading, defaults)
     with _naming_flags():
         examples = Examples.of(read(sources, **arguments), data)
@@ -147,7 +150,7 @@ def _request(
 def _source(text: str) -> Path | str | tuple[str, Path | str]:
     name, equals, path = text.partition("=")
     if equals and name and path and not os.path.exists(text):
-        return name, _path(path)
+        return name.strip(), _path(path)
     return _path(text)
 
 

@@ -190,5 +190,5 @@ def _class_weights(texts: list[str]) -> dict[str, float] | str | None:
             name, _, weight = entry.rpartition("=")
             if not name:
                 misuse("--class-weight", f"write CLASS=WEIGHT, or balanced alone, not {entry}")
-            weights[name] = _positive("--class-weight", weight)
+            weights[name.strip()] = _positive("--class-weight", weight)
     return weights

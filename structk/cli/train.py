@@ -36,6 +36,8 @@ def command(
     """
     if learning.precomputed and learning.positive and learning.task == "novelty":
         misuse("--positive", "for novelty, a precomputed matrix must hold normal items alone")
+    if str(output) == "-":
+        misuse("--output", "a model goes to a file")
     check_writable(output, inputs=[*data, reading.labels, choosing.groups])
     training = Training(data, learning, choosing, reading, running)
     estimator, search = training.fit()

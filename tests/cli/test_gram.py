@@ -1,3 +1,4 @@
+import gzip
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -68,6 +69,7 @@ def test_matrices_that_dont_fit(run, fails):
     run("gram a=a_test.fa --against b=b.fa --against a=a.fa -o T.npy")
     assert "in their order" in fails("predict m T.npy")
     assert "30 by 60" in fails("train T.npy --kernel precomputed -o m")
+    assert "--kernel precomputed" in fails("train K.npy -o m")
     assert "isn't a matrix" in fails("predict m a.fa")
 
 
@@ -101,3 +103,10 @@ def test_a_cluster_writes_the_same_matrix(run):
     expected = Spectrum(k=4)(structk.read(["a.fa", "b.fa"]).X)
     np.testing.assert_allclose(zarr.open_array("K.zarr")[:], expected, atol=1e-12)
     assert run("info K.zarr").fact("Items") == "60 rows of 60 columns"
+
+
+@pytest.mark.parametrize("text", ["1,0.5\r\n0.5,1", "1;0,5\r0,5;1\r", "# K\n1 0.5\n\n0.5\t1\n"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_matrix_as_people_save_it(run, text, encoding):
+    Path("K").write_bytes(gzip.compress(text.encode(encoding)))
+    assert run("gram K --kernel precomputed --check").fact("Smallest eigenvalue") == "0.5"

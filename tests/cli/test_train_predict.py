@@ -30,6 +30,8 @@ def test_the_command_learns_what_the_library_learns(run):
         ("peaks=a.fa background=b.fa", "peaks"),
         ("bound=a.fa free=b.fa", "bound"),
         ("free=b.fa bound=a.fa --positive bound", "bound"),
+        ("+1=a.fa -1=b.fa --class-weight -1=2", "+1"),
+        ("-1=a.fa 1=b.fa", "-1"),
         ("pos=b.fa neg=a.fa --positive neg", "neg"),
     ],
 )
