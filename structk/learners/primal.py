@@ -10,11 +10,13 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.svm import LinearSVC
+from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted
 
-from structk.arrays import Array, Floats
+from structk.arrays import Array, Floats, Items
 from structk.checks import check_integer, check_number
 from structk.items import count_items, in_blocks, numbered_from, take_items
+from structk.kernels.base import Kernel
 from structk.kernels.gram import fill_matrix
 from structk.learners.base import KernelEstimator, store_arguments
 from structk.learners.features import FeatureMap, Nystroem, has_features
@@ -27,9 +29,12 @@ from structk.learners.inputs import (
 )
 from structk.learners.transformers import GramTransformer
 from structk.machines.state import array_in, classes_in, entry_in
+from structk.memory import memory_limit
 from structk.progress import track
 
-_PROBES = 64
+_PROBES, _SAMPLE = 64, 1000
+# Dual coordinate descent takes passes in proportion to C |x|^2. Up to here it beats Newton's.
+_STIFFEST_DUAL = 5.0
 
 
 class PrimalSVC(ClassifierMixin, KernelEstimator):
@@ -101,10 +106,16 @@ class PrimalSVC(ClassifierMixin, KernelEstimator):
                     name: getattr(self, name) for name in ("random_state", "n_jobs", "verbose")
                 }
                 size = 500 if self.n_components is None else self.n_components
+                check_integer("n_components", size, 1)
+                _require_room(len(present), min(size, len(present)), exact=False)
                 mapping = Nystroem(kernel, n_components=size, **shared)
+            else:
+                _require_room(len(present), _mean_features(kernel, items), exact=True)
             features = mapping.fit(items).transform(items)
+        stiffness = self.C * (weights[present] * (row_norms(features, squared=True) + 1)).max()
         linear = LinearSVC(
             C=self.C,
+            dual=True if stiffness <= _STIFFEST_DUAL else "auto",
             tol=self.tol,
             max_iter=1000 if self.max_iter < 0 else self.max_iter,
             random_state=self.random_state,
@@ -171,6 +182,32 @@ class PrimalSVC(ClassifierMixin, KernelEstimator):
         slack = 1e-9 * (np.abs(self._weights).sum() + np.abs(probe).max())
         if not np.allclose(probe, array_in(state, "probe", probe.shape), rtol=0, atol=slack):
             raise ValueError("its weights don't line up with the kernel's features")
+
+
+def _mean_features(kernel: Kernel, items: Items) -> float:
+    """How many non-zero features an item has, judged from a sample."""
+    n = count_items(items)
+    sample = np.sort(np.random.RandomState(0).permutation(n)[:_SAMPLE])
+    with numbered_from(sample):
+        matrix = kernel._index(take_items(items, sample)).features().matrix
+    return float(matrix.nnz / len(sample))
+
+
+def _require_room(n_items: int, n_each: float, *, exact: bool) -> None:
+    """Refuses, before any work, features that memory or LIBLINEAR can't hold."""
+    n_values = n_items * n_each
+    size = n_values * ((12 if exact else 8) + 16)  # ours, and LIBLINEAR's copy
+    if size > (limit := memory_limit()):
+        problem = f"take {size / 1e9:,.1f} GB in training, but memory is {limit / 1e9:,.1f} GB"
+    elif exact and n_values >= 2**31:
+        problem = "are more than LIBLINEAR's limit of 2^31 values"
+    else:
+        return
+    raise MemoryError(
+        f"{n_items:,} items with {n_each:,.0f} features each {problem}. Use fewer items or "
+        f"{'Nystroem features, with n_components' if exact else 'lower n_components'}; "
+        "or SVC, whose memory is bounded"
+    )
 
 
 def _interruptibly(job: Callable[[], object]) -> None:
