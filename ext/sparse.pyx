@@ -84,7 +84,8 @@ cdef class Vectors:
 cdef class Postings:
     """For each feature, its value in each item: as a list, or as a dense row if it is frequent.
 
-    They are made for the first cursor, since explicit features and folded scorers need none.
+    A row of bytes leaves the few values that no byte holds to the list.
+    All are made for the first cursor, since explicit features and folded scorers need none.
     """
 
     cdef Vectors items
@@ -92,9 +93,10 @@ cdef class Postings:
     cdef bint ready
     cdef Py_ssize_t n_features
     cdef const uint8_t[::1] storage
-    cdef int64_t[::1] place  # the start of a feature's list, or the number of its dense row
-    cdef int32_t[::1] length, listed_items
-    cdef double[::1] largest, listed_values
+    cdef int64_t[::1] place  # the start of a feature's list
+    cdef int32_t[::1] row, length, listed_items
+    cdef uint8_t[::1] largest  # in a feature's row of bytes
+    cdef double[::1] listed_values
     cdef uint8_t[:, ::1] counts
     cdef double[:, ::1] reals
 
@@ -112,17 +114,20 @@ cdef class Postings:
 
     cdef int build(self, Vectors items) except -1:
         self.length = np.zeros(self.n_features, dtype=np.int32)
-        self.largest = np.zeros(self.n_features)
-        self.survey()
+        self.largest = np.zeros(self.n_features, dtype=np.uint8)
+        misfits = np.zeros(self.n_features, dtype=np.int32)
+        self.survey(misfits)
 
         length = np.asarray(self.length, dtype=np.int64)
-        as_bytes = (np.asarray(self.largest) < 256) & (length * BYTES_FROM > items.size + SPAN)
+        as_bytes = (length - misfits) * BYTES_FROM > items.size + SPAN
+        as_bytes &= misfits <= items.size // REALS_FROM
         as_reals = ~as_bytes & (length * REALS_FROM > items.size)
-        length[as_bytes | as_reals] = 0
-        place = np.cumsum(length) - length
-        place[as_bytes], place[as_reals] = np.arange(as_bytes.sum()), np.arange(as_reals.sum())
+        length[as_bytes], length[as_reals] = misfits[as_bytes], 0
+        self.place = np.cumsum(length) - length
+        row = np.zeros(self.n_features, dtype=np.int32)
+        row[as_bytes], row[as_reals] = np.arange(as_bytes.sum()), np.arange(as_reals.sum())
+        self.row = row
         self.storage = (as_bytes * BYTES + as_reals * REALS).astype(np.uint8)
-        self.place = place
         self.counts = np.zeros((as_bytes.sum(), items.size + SPAN), dtype=np.uint8)
         self.reals = np.zeros((as_reals.sum(), items.size))
         self.listed_items = np.empty(length.sum(), dtype=np.int32)
@@ -132,24 +137,26 @@ cdef class Postings:
             self.distribute()
         return 0
 
-    cdef void survey(self) noexcept nogil:
-        # `largest` is 256 for a feature with any value that a byte can't hold.
+    cdef void survey(self, int32_t[::1] misfits) noexcept nogil:
         cdef Py_ssize_t t, f
         cdef double value
         for t in range(self.items.offsets[self.items.size]):
             f, value = self.items.features[t], self.items.values[t]
             self.length[f] += 1
-            self.largest[f] = max(self.largest[f], value if _is_count(value, 255) else 256)
+            if _is_count(value, 255):
+                self.largest[f] = max(self.largest[f], <uint8_t>value)
+            else:
+                misfits[f] += 1
 
     cdef void distribute(self) noexcept nogil:
         cdef Py_ssize_t i, t, f, at
         for i in range(self.items.size):
             for t in range(self.items.offsets[i], self.items.offsets[i + 1]):
                 f = self.items.features[t]
-                if self.storage[f] == BYTES:
-                    self.counts[self.place[f], i] = <uint8_t>self.items.values[t]
+                if self.storage[f] == BYTES and _is_count(self.items.values[t], 255):
+                    self.counts[self.row[f], i] = <uint8_t>self.items.values[t]
                 elif self.storage[f] == REALS:
-                    self.reals[self.place[f], i] = self.items.values[t]
+                    self.reals[self.row[f], i] = self.items.values[t]
                 else:
                     at = self.place[f] + self.length[f]
                     self.listed_items[at], self.listed_values[at] = i, self.items.values[t]
@@ -210,22 +217,23 @@ cdef class SparseCursor(Cursor):
             f, value = self.queries.features[t], self.queries.values[t]
             if f >= self.index.n_features:
                 continue
-            if self.index.storage[f] == LISTED:
+            if self.index.length[f]:
                 self.add_list(f, value, start, stop, out)
+            if self.index.storage[f] == LISTED:
                 continue
             if self.index.storage[f] == REALS:
-                add_reals(&self.index.reals[self.index.place[f], start], value, self.minimum, n,
+                add_reals(&self.index.reals[self.index.row[f], start], value, self.minimum, n,
                           out)
                 continue
             bound = self.index.largest[f] * (1 if self.minimum else value)
             if bound > SUM_LIMIT or not _is_count(value, SUM_LIMIT):
-                add_bytes(&self.index.counts[self.index.place[f], start], value, self.minimum, n,
+                add_bytes(&self.index.counts[self.index.row[f], start], value, self.minimum, n,
                           out)
                 continue
             if bound > room:
                 add_counts(rows, weights, n_terms, self.minimum, n, out)
                 n_terms, room = 0, SUM_LIMIT
-            rows[n_terms] = &self.index.counts[self.index.place[f], start]
+            rows[n_terms] = &self.index.counts[self.index.row[f], start]
             weights[n_terms] = <uint16_t>value
             n_terms += 1
             room -= bound

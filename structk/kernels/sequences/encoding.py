@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Number
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,12 +23,25 @@ _REFUSED = -2
 _FIRST_TOKEN = sys.maxunicode + 1
 
 
+class WordShape(NamedTuple):
+    """The words that a kernel compares. A kernel that has them gives this as `_word`."""
+
+    length: int
+    alphabet: str | None
+    both_strands: bool
+
+
 @dataclass(frozen=True)
 class Encoded:
     """Item i is symbols[offsets[i] : offsets[i + 1]], in int32. An ambiguous letter is -1."""
 
     symbols: Integers
     offsets: Integers
+
+    @classmethod
+    def of_rows(cls, matrix: Integers) -> Encoded:
+        offsets = np.arange(len(matrix) + 1, dtype=np.int64) * matrix.shape[1]
+        return cls(np.ascontiguousarray(matrix, dtype=np.int32).ravel(), offsets)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -51,6 +64,16 @@ class Encoded:
             yield Encoded(self.symbols[start : offsets[-1]], offsets - start)
             first = last
 
+    def word_starts(self, length: int) -> Integers:
+        """The places in `symbols` where a word starts that has no ambiguous letter."""
+        stops = np.union1d(np.flatnonzero(self.symbols < 0), self.offsets[1:])
+        places = np.flatnonzero(self.symbols >= 0)
+        return places[stops[np.searchsorted(stops, places, "right")] - places >= length]
+
+    def words(self, length: int) -> Integers:
+        """Those words, a row each."""
+        return self.symbols[self.word_starts(length)[:, None] + np.arange(length)]
+
     def other_strand(self) -> Encoded:
         """The reverse complement of all the DNA at once, so that the last item comes first."""
         symbols = self.symbols[::-1]
@@ -66,7 +89,12 @@ def check_alphabet(alphabet: object, reverse_complement: object = False) -> None
         raise ValueError("reverse_complement is for DNA, but the alphabet is 'protein'")
 
 
-def encode(items: Items, alphabet: str | None, tokens: Symbols | None = None) -> Encoded:
+def encode(
+    items: Items,
+    alphabet: str | None,
+    tokens: Symbols | None = None,
+    case_advice: str = 'pass alphabet="dna" to fold case',
+) -> Encoded:
     """Without an alphabet, `tokens` numbers whatever is not a single character."""
     if not isinstance(items, list):
         if not (isinstance(items, np.ndarray) and items.ndim == 2 and items.dtype.kind in "iub"):
@@ -83,7 +111,7 @@ def encode(items: Items, alphabet: str | None, tokens: Symbols | None = None) ->
         return _encode_letters(texts, alphabet)
     offsets = _offsets(items)
     if all_text or all(isinstance(item, str) for item in items):
-        return Encoded(_code_points("".join(items)), offsets)
+        return Encoded(_code_points("".join(items), case_advice), offsets)
     tokens = Symbols() if tokens is None else tokens
     return Encoded(_encode_tokens(items, offsets, tokens), offsets)
 
@@ -126,14 +154,14 @@ def _offsets(items: Sequence[Sequence[Any]]) -> Integers:
     return offsets
 
 
-def _code_points(text: str) -> Integers:
+def _code_points(text: str, case_advice: str) -> Integers:
     if not text.isascii():
         return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4").astype(np.int32)
     letters = text.encode("ascii")
     if _is_mixed_case_dna(letters):
         warn(
             "these sequences look like DNA in mixed case, and 'a' will not match 'A'; "
-            'pass alphabet="dna" to fold case'
+            + case_advice
         )
     return np.frombuffer(letters, np.uint8).astype(np.int32)
 

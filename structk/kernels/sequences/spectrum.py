@@ -8,7 +8,7 @@ import numpy as np
 
 from structk._ext.words import number_words, read_word
 from structk.checks import check_flag, check_integer
-from structk.kernels.sequences.encoding import Encoded, check_alphabet, spell
+from structk.kernels.sequences.encoding import Encoded, WordShape, check_alphabet, spell
 from structk.kernels.sequences.words import Layer, WordKernel, number_kmers, read_kmer
 from structk.kernels.vocabulary import Vocabulary
 
@@ -60,6 +60,14 @@ class Spectrum(WordKernel):
     @property
     def _alphabet(self) -> str | None:
         return "dna" if self.reverse_complement else self.alphabet
+
+    @property
+    def _n_layers(self) -> int:
+        return self.k - (self.k_min or self.k) + 1
+
+    @property
+    def _word(self) -> WordShape:
+        return WordShape(int(self.k), self._alphabet, bool(self.reverse_complement))
 
     def _layers(self, sequences: Encoded, vocabulary: Vocabulary) -> Iterator[Layer]:
         for k in range(self.k_min or self.k, min(self.k, sequences.longest) + 1):

@@ -15,7 +15,7 @@ from structk.kernels.counting import CountingKernel, count_matrix
 from structk.kernels.sequences.encoding import Encoded, encode, plain
 from structk.kernels.vocabulary import Vocabulary
 
-#: Symbols counted at a time, so that only the result grows with the collection.
+#: Words counted at a time, so that only the result grows with the collection.
 _BLOCK = 2**20
 #: A longer word is keyed by the numbers of its pieces, so that no key grows with k.
 _PIECE = 32
@@ -35,7 +35,7 @@ class Layer(NamedTuple):
 
 
 class WordKernel(CountingKernel):
-    """A subclass gives `_layers`."""
+    """A subclass gives `_alphabet`, `_n_layers` and `_layers`."""
 
     @property
     def _structure(self) -> str:
@@ -45,13 +45,17 @@ class WordKernel(CountingKernel):
     def _alphabet(self) -> str | None:
         raise NotImplementedError
 
+    @property
+    def _n_layers(self) -> int:
+        raise NotImplementedError
+
     def _layers(self, sequences: Encoded, vocabulary: Vocabulary) -> Iterator[Layer]:
         raise NotImplementedError
 
     def _count(self, items: Items, vocabulary: Vocabulary) -> Sparse:
         sequences = encode(items, self._alphabet, vocabulary.symbols)
         data, indices, ends = np.empty(0), np.empty(0, np.int32), [np.zeros(1, np.int64)]
-        for block in sequences.blocks(_BLOCK):
+        for block in sequences.blocks(_BLOCK // self._n_layers):
             counts, used = self._count_block(block, vocabulary), len(data)
             ends.append(counts.indptr[1:].astype(np.int64) + used)
             for whole, part in (data, counts.data), (indices, counts.indices):

@@ -51,4 +51,6 @@ def assert_matches(kernel, definition, X):
 
 
 def read_split(data, name, split):
-    return structk.read({c: data / "sequences" / f"{name}.{split}.{c}.fa.gz" for c in ("pos", "neg")})
+    return structk.read(
+        {c: data / "sequences" / f"{name}.{split}.{c}.fa.gz" for c in ("pos", "neg")}
+    )

@@ -1,0 +1,19 @@
+from collections.abc import Sequence
+
+from structk._ext.packed import Words
+from structk._ext.rows import RowSource
+from structk.arrays import Floats
+
+class Buckets:
+    def __init__(self, words: Words, start: int, stop: int, radius: int, fewest: int) -> None: ...
+
+class PairRows(RowSource):
+    def __init__(
+        self,
+        queries: Words,
+        buckets: Sequence[Buckets],
+        by_distance: Floats,
+        eigenvalues: Floats,
+        most_scanned: float,
+        diagonal: Floats,
+    ) -> None: ...
