@@ -136,7 +136,7 @@ cdef class RowCache:
         self.reset(source)
 
     def reset(self, RowSource source):
-        """Starts afresh on another source."""
+        """Starts afresh on another source, in no more room than the first one had."""
         self.source, self.n_helpers = source, len(self.helpers)
         self.appetite = source.batch if source.batch >= LARGE_BATCH else 1
         if not source.repacks:
@@ -144,15 +144,20 @@ cdef class RowCache:
         elif source.n_columns < LONG_ROW:
             self.n_helpers = 0
         self.targets = np.empty(self.appetite, dtype=np.uintp)
+        self.loading = np.empty(self.appetite, dtype=np.intp)
         cdef Hand hand
         for hand in [self.hand, *self.helpers[: self.n_helpers]]:
             hand.cursor, hand.wide = source.cursor(), self.wide
             hand.scratch = np.empty(min(self.appetite, source.batch) * source.n_columns)
 
         row_bytes = source.n_columns * (8 if self.wide else 4)
-        capacity = min(max(self.budget // row_bytes, self.appetite + SPARE_ROWS), source.n_rows)
-        fits = self.slots is not None and self.slots.arena.shape[0] >= capacity * row_bytes
-        self.slots = Slots(source.n_rows, row_bytes, capacity, self.slots.arena if fits else None)
+        least = min(self.appetite + SPARE_ROWS, source.n_rows)
+        capacity = max(min(self.budget // row_bytes, source.n_rows), least)
+        arena = None
+        if self.slots is not None and self.slots.arena.shape[0] >= least * row_bytes:
+            arena = self.slots.arena  # a second one would double the memory for a while
+            capacity = min(capacity, self.slots.arena.shape[0] // row_bytes)
+        self.slots = Slots(source.n_rows, row_bytes, capacity, arena)
 
     def restrict(self, const Py_ssize_t[::1] kept):
         """Keeps these rows and columns, given in rising order, and what is cached of them."""
@@ -188,6 +193,8 @@ cdef class RowCache:
         cdef Py_ssize_t parts = 1 + self.n_helpers, n = self.source.n_columns, part, first, r
         cdef void* hand
         for r in range(count):
+            # A copy, since after an error here a helper works on while the caller's list is gone.
+            self.loading[r] = rows[r]
             self.targets[r] = <size_t>self.slots.claim(rows[r])
         for part in range(parts):
             hand = <void*>self.hand if part == 0 else <void*>self.helper_addresses[part - 1]
@@ -200,7 +207,8 @@ cdef class RowCache:
             else:
                 first = count * part // parts
                 (<Hand>hand).count = count * (part + 1) // parts - first
-            (<Hand>hand).rows, (<Hand>hand).targets = rows + first, <char**>&self.targets[first]
+            (<Hand>hand).rows = &self.loading[first]
+            (<Hand>hand).targets = <char**>&self.targets[first]
             if part and _has_work(<Hand>hand):
                 swap_state(&(<Hand>hand).state, IDLE, POSTED)
         if _has_work(self.hand):

@@ -9,7 +9,7 @@ typedef struct {
     double *residual;
     const float *rise, *fall;
     const void *diagonal;
-    double tube, tiny;
+    double tube, smallest;
     int wide;
 } Variables;
 
@@ -17,6 +17,11 @@ typedef struct {
     ptrdiff_t i, j;
     double top, gap, gain;
 } Choice;
+
+/* What stands for a curvature that rounding or an indefinite kernel has made 0 or less. */
+static inline double least_curvature(const Variables *v, double own) {
+    return 1e-12 * (own ? fabs(own) : v->smallest);
+}
 
 #define VALUE(row, t) (wide ? ((const double *)(row))[t] : (double)((const float *)(row))[t])
 #define VALUES(row, t) (wide ? AT((const double *)(row) + (t)) : WIDEN4((const float *)(row) + (t)))
@@ -63,10 +68,11 @@ LOOP(void, update)(const Variables *v, const void *row_i, const void *row_j, dou
 /* Chooses j by the gain slope^2 / curvature, compared without dividing, and finds the gap. */
 HELPER(void, partner_as)(const Variables *v, int wide, const void *row_i, ptrdiff_t first,
                          ptrdiff_t t, Choice *choice) {
-    const double *residual = v->residual, tube = v->tube, tiny = v->tiny, top = choice->top;
+    const double *residual = v->residual, tube = v->tube, top = choice->top;
     const float *fall = v->fall;
     const void *diagonal = v->diagonal;
     double own = VALUE(diagonal, choice->i), gain = 0, gap = 0;
+    const double tiny = least_curvature(v, own);
     f64x4 gaps = SPLAT(0.);
     ptrdiff_t best = -1;
     for (; t - first >= BLOCK; t -= BLOCK) {

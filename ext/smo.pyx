@@ -27,13 +27,14 @@ cdef extern from * nogil:
         const float* rise
         const float* fall
         const void* diagonal
-        double tube, tiny
+        double tube, smallest
         bint wide
 
     ctypedef struct Choice:
         Py_ssize_t i, j
         double top, gap, gain
 
+    double least_curvature(const Variables*, double)
     void update "DISPATCH(update)"(const Variables*, const void*, const void*, double, Py_ssize_t,
                                    Py_ssize_t, Choice*)
     void partner "DISPATCH(partner)"(const Variables*, const void*, Py_ssize_t, Py_ssize_t, Choice*)
@@ -71,8 +72,9 @@ cdef class Smo:
         self.diagonal = diagonal.astype(np.float64 if cache.wide else np.float32).view(np.uint8)
         # Without a tube the masks hold zeros instead, since 0 times infinity is NaN.
         self.sign = tube > 0
+        sizes = np.abs(diagonal[diagonal != 0])
         self.v = Variables(&self.residual[0], &self.rise[0], &self.fall[0], &self.diagonal[0],
-                           tube or 1, 1e-12 * (np.abs(diagonal).max() or 1), cache.wide)
+                           tube or 1, sizes.min() if len(sizes) else 1, cache.wide)
         for t in range(n):
             self.set_masks(t)
 
@@ -123,12 +125,13 @@ cdef class Smo:
         cdef double b_i = self.beta[i], b_j = self.beta[j]
         cdef double slope = (self.residual[i] + self.v.tube * self.rise[i]) - (
             self.residual[j] + self.v.tube * self.fall[j])
-        cdef double curvature = (self.value(self.v.diagonal, i) + self.value(self.v.diagonal, j)
-                                 - 2 * self.value(row_i, j))
+        cdef double own = self.value(self.v.diagonal, i)
+        cdef double curvature = max(own + self.value(self.v.diagonal, j) - 2 * self.value(row_i, j),
+                                    least_curvature(&self.v, own))
         # The objective has a corner where a variable changes sign, so a step ends there.
         cdef double ceiling = 0 if self.sign and b_i < 0 else self.upper[i]
         cdef double floor = 0 if self.sign and b_j > 0 else self.lower[j]
-        cdef double step = min(slope / max(curvature, self.v.tiny), ceiling - b_i, b_j - floor)
+        cdef double step = min(slope / curvature, ceiling - b_i, b_j - floor)
         self.beta[i] = ceiling if step == ceiling - b_i else min(b_i + step, ceiling)
         self.beta[j] = floor if step == b_j - floor else max(b_j - step, floor)
         self.set_masks(i)

@@ -59,6 +59,24 @@ def take_items(items: Items, positions: Integers) -> Items:
     return items[positions]
 
 
+def detached(value: Any, depth: int = 4) -> Any:
+    """Items that later changes to the user's lists, mappings and arrays won't reach.
+
+    Graphs and nltk trees are shared all the same, since copying them costs more than a fit.
+    """
+    if isinstance(value, str | int | float):
+        return value
+    if type(value) in (list, tuple) and depth:
+        return type(value)([detached(part, depth - 1) for part in value])
+    if type(value) is dict and depth:
+        return {key: detached(part, depth - 1) for key, part in value.items()}
+    return (
+        value.copy()
+        if isinstance(value, np.ndarray | bytearray) or sparse.issparse(value)
+        else value
+    )
+
+
 def in_blocks(items: Items, size: int | None = None) -> Iterator[tuple[int, Items]]:
     """Stretches of the items, each with the position of its first."""
     n, size = count_items(items), size or BLOCK

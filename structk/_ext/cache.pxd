@@ -36,6 +36,7 @@ cdef class RowCache:
     cdef Slots slots
     cdef Hand hand
     cdef size_t[::1] helper_addresses, targets
+    cdef Py_ssize_t[::1] loading
     cdef Py_ssize_t budget, n_helpers
 
     # Row i, computed if need be. It stays valid during the next three calls.

@@ -71,7 +71,9 @@ class CountIndex(Index):
         if items is None:
             return Features(self.counts.matrix, self.square.diagonal)
         counts = self.count(items)
-        return Features(counts.matrix[:, : self.counts.matrix.shape[1]], counts.self_products())
+        known = counts.matrix[:, : self.counts.matrix.shape[1]]
+        partial = np.diff(known.indptr) < np.diff(counts.matrix.indptr)
+        return Features(known, counts.self_products(), partial)
 
     def feature_names(self, numbers: Integers) -> list[str]:
         return [self.kernel._name(number, self.vocabulary) for number in numbers.tolist()]

@@ -9,7 +9,7 @@ import numpy as np
 
 from structk._ext.algebra import Weighted
 from structk._ext.rows import RowSource
-from structk.arrays import Floats, Integers, Items, Sparse
+from structk.arrays import Array, Floats, Integers, Items, Sparse
 from structk.errors import UnsupportedError
 
 #: Turns query items into a source with a column for each machine.
@@ -20,10 +20,12 @@ class Features(NamedTuple):
     """Explicit features in the index's numbering, and each item's value against itself.
 
     Features that only a query has are left out of `matrix`, but count in `diagonal`.
+    `partial` says which items may have such features.
     """
 
     matrix: Sparse
     diagonal: Floats
+    partial: Array | bool = True
 
 
 class Shares(NamedTuple):

@@ -156,7 +156,7 @@ class VectorIndex(Index):
 
     def features(self, items: Items | None = None) -> Features:
         queries, beyond = (self.matrix, 0.0) if items is None else self._queries(items)
-        return Features(sparse.csr_array(queries), squared_norms(queries) + beyond)
+        return Features(sparse.csr_array(queries), squared_norms(queries) + beyond, beyond > 0)
 
     def feature_names(self, numbers: Integers) -> list[str]:
         columns = (numbers if self.kept is None else self.kept[numbers]).tolist()

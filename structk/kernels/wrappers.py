@@ -49,11 +49,11 @@ class RescaledIndex(Index):
         return lambda items: self.wrap(scorer(items), np.ones(coefficients.shape[0]))
 
     def features(self, items: Items | None = None) -> Features:
-        matrix, diagonal = self.base.features(items)
+        matrix, diagonal, partial = self.base.features(items)
         scales, diagonal = self.rescale(diagonal)
         values = matrix.data * np.repeat(scales, np.diff(matrix.indptr))
         arrays = values, matrix.indices.copy(), matrix.indptr
-        return Features(sparse.csr_array(arrays, shape=matrix.shape), diagonal)
+        return Features(sparse.csr_array(arrays, shape=matrix.shape), diagonal, partial)
 
     def feature_names(self, numbers: Integers) -> list[str]:
         return self.base.feature_names(numbers)
@@ -155,7 +155,7 @@ class SumIndex(Index):
     def features(self, items: Items | None = None) -> Features:
         left, right = self.left.features(items), self.right.features(items)
         matrix = sparse.hstack([left.matrix, right.matrix], format="csr")
-        return Features(matrix, left.diagonal + right.diagonal)
+        return Features(matrix, left.diagonal + right.diagonal, left.partial | right.partial)
 
     def feature_names(self, numbers: Integers) -> list[str]:
         width = self.left.features().matrix.shape[1]

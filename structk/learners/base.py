@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,10 +26,28 @@ from structk.solver.workspace import Settings
 from structk.threads import count_threads
 
 
+def _all_or_nothing(fit: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(fit)
+    def guarded(self: Any, *arguments: Any, **options: Any) -> Any:
+        before = dict(vars(self))
+        try:
+            return fit(self, *arguments, **options)
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    return guarded
+
+
 class KernelEstimator(BaseEstimator):
-    """An estimator with a `kernel`, whose tags follow from it."""
+    """An estimator with a `kernel`, whose tags follow from it. A fit that fails changes nothing."""
 
     kernel: Any
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "fit" in vars(cls):
+            cls.fit = _all_or_nothing(cls.fit)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -72,7 +72,7 @@ class SupportVectorClassifier(ClassifierMixin, KernelMachine):
         settings = self._settings()
         items = read_items(self, self.kernel, X, reset=True)
         sample_weights = read_weights(sample_weight, count_items(items))
-        classes, labels = read_classes(y, sample_weights)
+        classes, labels = read_classes(y, sample_weights, self.class_weight)
         kernel = resolve_kernel(self, items, sample_weights)
         source = training_source(kernel, items)
         return self._fit(Training(kernel, items, source, classes, labels, sample_weights), settings)

@@ -73,14 +73,11 @@ class FeatureMap(IndexTransformer):
         return self
 
     def _have_more(self, items: Items) -> Iterator[Array]:
-        """Block by block, which items have features that the index lacks."""
+        """Block by block, which items may have features that the index lacks."""
         for first, block in in_blocks(items):
             with numbered_from(first):
-                matrix, diagonal = self._indexed().features(block)
-            squares = sparse.csr_array(
-                (matrix.data**2, matrix.indices, matrix.indptr), matrix.shape
-            )
-            yield squares.sum(axis=1) < diagonal * (1 - 1e-13)
+                _, diagonal, partial = self._indexed().features(block)
+            yield np.broadcast_to(partial, diagonal.shape)
 
     def transform(self, X: Any) -> Sparse:
         """A CSR row of features for each item."""
@@ -88,7 +85,7 @@ class FeatureMap(IndexTransformer):
         with track("Features", count_items(items), bool(self.verbose)) as done:
             for first, block in in_blocks(items):
                 with numbered_from(first):
-                    matrix, diagonal = self._indexed().features(block)
+                    matrix, diagonal, _ = self._indexed().features(block)
                 if matrix.nnz < 2**31:  # which is all that LIBLINEAR and others take
                     arrays = (
                         matrix.data,

@@ -193,10 +193,11 @@ def read_targets(y: Any, n_items: int) -> Floats:
         raise DataError(f"y must be numbers; read a table with numeric=True: {error}") from None
 
 
-def read_classes(y: Any, weights: Floats) -> tuple[Array, Integers]:
+def read_classes(y: Any, weights: Floats, class_weight: Any = None) -> tuple[Array, Integers]:
     """The sorted classes that carry any weight, and each item's place among them.
 
-    An item of another class has weight 0, and is given place 0.
+    An item of another class is given place 0. Its weight is 0, or is set to 0 here if
+    `class_weight` gives its class none.
     """
     column = read_column(y, len(weights))
     try:
@@ -206,7 +207,11 @@ def read_classes(y: Any, weights: Floats) -> tuple[Array, Integers]:
     if classes.dtype.kind not in "biuUS" and not all(isinstance(c, str) for c in classes):
         with as_data_errors():
             check_classification_targets(column)
+    if isinstance(class_weight, Mapping):
+        weights *= np.array([class_weight.get(name) != 0 for name in classes.tolist()])[places]
     kept = np.bincount(places, weights) > 0
+    if not kept.any():
+        raise ValueError("class_weight must leave two or more classes with a positive weight")
     if kept.sum() < 2:
         among = "" if kept.all() else " among the items of non-zero weight"
         raise DataError(
@@ -232,9 +237,8 @@ def read_class_weight(
     for name, factor in class_weight.items():
         check_number(f"the weight of class {name!r}", factor, at_least=0)
     # A fold may lack a class. A stray name is only a mistake if some class went without.
-    if (stray := [n for n in class_weight if n not in names]) and set(names) - set(class_weight):
+    if (stray := [n for n in class_weight if n not in names and class_weight[n]]) and set(
+        names
+    ) - set(class_weight):
         raise ValueError(f"class_weight names {stray[0]!r}, but the classes are {names}")
-    factors = np.array([class_weight.get(name, 1.0) for name in names], dtype=np.float64)
-    if np.count_nonzero(factors) < 2:
-        raise ValueError("class_weight must leave two or more classes with a positive weight")
-    return factors
+    return np.array([class_weight.get(name, 1.0) for name in names], dtype=np.float64)

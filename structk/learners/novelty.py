@@ -18,7 +18,7 @@ from structk.learners.inputs import read_items, read_targets, read_weights, reso
 from structk.machines.expansion import training_source
 from structk.machines.fitting import fit_one
 from structk.machines.state import entry_in
-from structk.solver.problems import one_class, svdd
+from structk.solver.problems import one_class, svdd, svdd_scale
 
 
 def _sides(scores: Floats) -> Integers:
@@ -121,10 +121,12 @@ class SVDD(OutlierMixin, KernelMachine):
         settings = read_settings(self)
         items = read_items(self, self.kernel, X, reset=True)
         weights = read_weights(sample_weight, count_items(items))
-        job = partial(svdd, weights=weights, C=self._cost(weights.sum()))
+        C = self._cost(weights.sum())
         kernel = resolve_kernel(self, items, weights)
         source = training_source(kernel, items)
-        machine = fit_one(source, settings, max(weights.max(), 1), job)
+        total = svdd_scale(source, weights, C)
+        job = partial(svdd, weights=weights, C=C, total=total)
+        machine = fit_one(source, settings, total * min(C * weights.max(), 1), job)
         self._keep(kernel, items, [machine])
         self.radius_, self._centre_norm = machine.implied, machine.squared_norm
         own = source.diagonal[weights > 0]

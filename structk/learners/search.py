@@ -59,7 +59,7 @@ class SVCCV(SupportVectorClassifier):
     ----------
     kernel : as for SVC
     Cs : sequence of float
-        The values to try. Of equally good ones, the first is chosen.
+        The values to try. Of equally good weights, the first is chosen.
     cv : int, splitter, or iterable of (train, test) positions
         A number of folds is stratified, shuffled by `random_state`, and keeps groups whole.
     scoring : str or callable, optional
@@ -109,11 +109,11 @@ class SVCCV(SupportVectorClassifier):
         settings, Cs = self._settings(), self._read_Cs()
         scorer = check_scoring(self, self.scoring)
         items = read_items(self, self.kernel, X, reset=True)
-        ones = np.ones(count_items(items))
-        classes, labels = read_classes(y, ones)
-        factors = read_class_weight(self.class_weight, classes, labels, ones)
-        folds = self._folds(labels, groups)
-        kernel, scheme = resolve_kernel(self, items), Scheme(len(classes), self.multiclass)
+        weights = np.ones(count_items(items))
+        classes, labels = read_classes(y, weights, self.class_weight)
+        factors = read_class_weight(self.class_weight, classes, labels, weights)
+        folds = self._folds(labels, groups, weights > 0)
+        kernel, scheme = resolve_kernel(self, items, weights), Scheme(len(classes), self.multiclass)
         rows = Trainer(
             training_source(kernel, items), settings, max(Cs) * factors.max(), overlap=True
         )
@@ -129,7 +129,9 @@ class SVCCV(SupportVectorClassifier):
         if not np.isfinite(results).all():
             raise DataError("the score is undefined on a fold, which may lack a class; use fewer")
         self._choose(np.array(Cs), np.array(results, dtype=np.float64))
-        return self._fit(Training(kernel, items, rows.source, classes, labels, ones), rows.settings)
+        return self._fit(
+            Training(kernel, items, rows.source, classes, labels, weights), rows.settings
+        )
 
     def _read_Cs(self) -> list[float]:
         if np.ndim(self.Cs) != 1 or len(self.Cs) == 0:
@@ -138,7 +140,9 @@ class SVCCV(SupportVectorClassifier):
             check_number("each of Cs", C, above=0, infinite=True)
         return [float(C) for C in self.Cs]
 
-    def _folds(self, labels: Integers, groups: Any) -> list[tuple[Integers, Integers]]:
+    def _folds(
+        self, labels: Integers, groups: Any, present: Array
+    ) -> list[tuple[Integers, Integers]]:
         groups = None if groups is None else read_column(groups, len(labels), "groups")
         if isinstance(self.cv, Integral):
             check_integer("cv", self.cv, 2)
@@ -151,6 +155,7 @@ class SVCCV(SupportVectorClassifier):
             folds = [
                 (everything[a], everything[b]) for a, b in splitter.split(labels, labels, groups)
             ]
+        folds = [(train[present[train]], test[present[test]]) for train, test in folds]
         if not folds or any(len(part) == 0 for fold in folds for part in fold):
             raise DataError("a fold is empty; use fewer folds, or more groups")
         return folds

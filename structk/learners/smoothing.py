@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from structk.arrays import Array, Floats, Items, Sparse
 from structk.errors import warn
-from structk.items import count_items, in_blocks, numbered_from, take_items
+from structk.items import count_items, detached, in_blocks, numbered_from, take_items
 from structk.kernels.gram import fill_matrix
 from structk.learners.base import KernelEstimator, store_arguments
 from structk.learners.inputs import (
@@ -43,7 +43,7 @@ class KernelAverage(KernelEstimator):
         training_source(kernel, items)  # so that a bad item is refused now
         support = np.flatnonzero(weights)
         rows = sparse.vstack([sparse.csr_array(weights[None]), targets.multiply(weights)], "csr")
-        kept = None if kernel is None else take_items(items, support)
+        kept = None if kernel is None else detached(take_items(items, support))
         zeros = np.zeros(rows.shape[0])
         self._expansion = Expansion(kernel, kept, support, len(weights), rows[:, support], zeros)
 
@@ -110,7 +110,7 @@ class ParzenClassifier(ClassifierMixin, KernelAverage):
         """Keeps items X of classes y."""
         items = read_items(self, self.kernel, X, reset=True)
         weights = read_weights(sample_weight, count_items(items))
-        classes, labels = read_classes(y, weights)
+        classes, labels = read_classes(y, weights, self.class_weight)
         weights *= read_class_weight(self.class_weight, classes, labels, weights)[labels]
         members = np.ones(len(labels)), (labels, np.arange(len(labels)))
         self._keep(items, weights, sparse.csr_array(members, (len(classes), len(labels))))

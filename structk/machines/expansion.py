@@ -11,7 +11,7 @@ from scipy import sparse
 from structk._ext.algebra import Weighted
 from structk._ext.rows import Computed, RowSource
 from structk.arrays import Floats, Integers, Items, Sparse
-from structk.items import count_items, in_blocks, numbered_from, take_items
+from structk.items import count_items, detached, in_blocks, numbered_from, take_items
 from structk.kernels.base import Kernel
 from structk.kernels.gram import fill_matrix, warn_of_blanks
 from structk.kernels.index import Index, Scorer
@@ -61,7 +61,7 @@ class Expansion:
         support = np.unique(coefficients.indices).astype(np.intp)
         if labels is not None:
             support = support[np.argsort(labels[support], kind="stable")]
-        kept = None if kernel is None else take_items(items, support)
+        kept = None if kernel is None else detached(take_items(items, support))
         intercepts = np.array([machine.intercept for machine in machines])
         coefficients = coefficients[:, support].sorted_indices()
         return cls(kernel, kept, support, count_items(items), coefficients, intercepts)

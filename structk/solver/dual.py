@@ -206,10 +206,9 @@ class Solver:
         self.residual = self.dual.targets - factor * (self.dual.targets - self.residual)
 
     def require_a_margin(self) -> None:
-        # |w| / sum(alpha) is at least the margin, for any alpha; `size` is the data's radius^2.
-        size = float(np.abs(self.cache.source.diagonal).max()) or 1.0
-        quadratic, total = self.terms()
-        if total != 0 and not quadratic > 1e-13 * size * total * total:
+        """Gives up once w is lost in the rounding of the terms that it is the sum of."""
+        lengths = np.sum(np.abs(self.beta) * np.sqrt(np.abs(self.cache.source.diagonal)))
+        if self.beta.any() and not self.terms()[0] > 1e-13 * lengths * lengths:
             raise UnboundedError
 
     def optimum(self) -> Optimum:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers
 from structk.solver.dual import Dual, Optimum, Solver, UnboundedError
 from structk.solver.workspace import Workspace
@@ -186,14 +187,24 @@ def one_class(space: Workspace, weights: Floats, nu: float) -> Machine:
     return machine_from(space, items, solve(space, dual))
 
 
-def svdd(space: Workspace, weights: Floats, C: float) -> Machine:
+def svdd_scale(source: RowSource, weights: Floats, C: float) -> float:
+    """What SVDD's coefficients sum to while they are solved for.
+
+    It makes `tol` mean what it does in `one_class`, and relative to the data if that is small.
+    """
+    items = np.flatnonzero(weights)
+    own, first = source.diagonal[items], source.row(items[0])[items]
+    spread = max(float(np.mean(own + own[0] - 2 * first)), 1e-8 * float(np.abs(own).max()))
+    return max(1 / (C * float(weights[items].mean())), 1.0) / (spread if 1e-200 < spread < 1 else 1)
+
+
+def svdd(space: Workspace, weights: Floats, C: float, total: float) -> Machine:
     """The smallest sphere (Tax and Duin 2004), whose centre is the sum of the coefficients' items.
 
-    Minimises b'Kb - b'diag(K) for 0 <= b <= C weights with sum(b) = 1. Then
+    Minimises b'Kb - b'diag(K) for 0 <= b <= C weights with sum(b) = 1, as `total` b. Then
     radius^2 - distance(x)^2 = 2 f(x) - K(x, x).
     """
     items = np.flatnonzero(weights)
-    total = max(1 / C, 1.0)  # solved for total * b, so that `tol` means what it does in one_class
     bounds, zeros = np.minimum(C * weights[items], 2) * total, np.zeros(len(items))
     targets = space.source.diagonal[items] * total / 2
     optimum = solve(space, Dual(items, targets, zeros, bounds, _spread(total, bounds)))

@@ -82,3 +82,8 @@ def test_nystroem_keeps_the_positive_part_of_an_indefinite_kernel():
 def test_templates_with_a_score_function_of_ones_own():
     scores = GramTransformer(Pairwise(lambda x, word: x.count(word)), templates=["a", "ab"])
     assert scores.fit_transform(["abab", "aaa"]).tolist() == [[2, 2], [3, 0]]
+
+
+def test_a_small_feature_beside_a_huge_one_is_not_overlooked():
+    items = [{"time": 1.7e9, f"word{i}": 1.0} for i in range(1500)]
+    assert FeatureMap(Linear()).fit_transform(items).shape == (1500, 1501)

@@ -223,3 +223,38 @@ def test_wide_vectors_lose_nothing_to_float32_products(kernel, C):
     signs = np.sign(X[:, :9].sum(axis=1) + rng.normal(size=333) - 2.7)
     model = SVC(kernel, C=C).fit(X, signs)
     assert kkt_gap(kernel(X), signs, full_coefficients(model), C) < 1.02e-3
+
+
+def test_one_huge_item_does_not_slow_the_steps_between_the_others():
+    X, y = blobs()
+    X[0] *= 1e4
+    ours, theirs = (cls(kernel="poly", gamma=0.1).fit(X, y) for cls in (SVC, svm.SVC))
+    assert ours.n_iter_[0] < 10 * theirs.n_iter_[0]
+    assert ours.score(X, y) >= theirs.score(X, y) - 0.01
+    hard = SVC("linear", C=np.inf).fit([[0], [0.01], [1e6]], [0, 1, 1])
+    assert_allclose(hard.margin_, 0.005)
+
+
+@pytest.mark.parametrize("multiclass", ["ovo", "ova"])
+def test_a_class_of_weight_zero_is_left_out(multiclass):
+    X, y = blobs(200, 4)
+    weighted = SVC(multiclass=multiclass, class_weight={1: 0}).fit(X, y)
+    removed = SVC(multiclass=multiclass).fit(X[y != 1], y[y != 1])
+    assert weighted.classes_.tolist() == [0, 2, 3]
+    assert_allclose(weighted.decision_function(X), removed.decision_function(X), atol=1e-9)
+
+
+def test_a_failed_fit_leaves_the_last_model():
+    X, y = blobs()
+    model = SVC().fit(X, y)
+    before = model.decision_function(X)
+    with pytest.raises(DataError, match="one class"):
+        model.fit(X[:, :2], y * 0)
+    assert_array_equal(model.decision_function(X), before)
+
+
+def test_a_model_ignores_later_changes_to_its_training_items():
+    tokens = [["a", "b"], ["c", "d"]]
+    model = SVC(Spectrum(1)).fit(tokens, [0, 1])
+    tokens[0][:], tokens[1][:] = "cd", "ab"
+    assert model.predict([["a"], ["c"]]).tolist() == [0, 1]

@@ -216,3 +216,11 @@ def test_ctrl_c_stops_a_fit(n_classes, n_jobs):
             assert b"KeyboardInterrupt" in fit.communicate(timeout=60)[1]
         finally:
             fit.kill()
+
+
+@pytest.mark.parametrize(("scale", "weight"), [(1e-2, 1), (1e-9, 1), (1, 1e-3)])
+def test_svdd_does_not_depend_on_the_scale_of_items_or_weights(scale, weight):
+    Z = np.random.default_rng(0).normal(size=(1000, 2))
+    for options in ({"C": np.inf}, {"nu": 0.1}):
+        scaled = SVDD("linear", **options).fit(Z * scale, sample_weight=np.full(1000, weight))
+        assert_allclose(scaled.radius_ / scale, SVDD("linear", **options).fit(Z).radius_, 1e-3)

@@ -1,3 +1,4 @@
+import tracemalloc
 from collections import Counter
 
 import numpy as np
@@ -6,8 +7,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import svm
 from sklearn.model_selection import StratifiedKFold
 
+from structk import DataError
+from structk._ext.cache import RowCache
 from structk._ext.rows import Computed
-from structk.kernels import RBF
+from structk.kernels import RBF, Polynomial
 from structk.machines.multiclass import Scheme, soft_margin
 from structk.machines.selection import held_out_scores
 from structk.machines.trainer import Trainer, coefficient_matrix
@@ -80,3 +83,24 @@ def test_threads_that_share_long_rows_change_no_bit(width):
         fit(source, Settings(n_threads=n, cache_size=2), Scheme(2), labels) for n in (1, 3)
     )
     assert_array_equal(one, three)
+
+
+def test_a_row_that_overflows_on_one_thread_while_another_works_is_an_error():
+    points = np.random.default_rng(0).normal(size=(20_000, 40))
+    points /= np.linalg.norm(points, axis=1, keepdims=True)
+    source = Polynomial(120, coef0=-2)._index(points).square
+    for _ in range(100):
+        with pytest.raises(DataError, match="overflows"):
+            fit(source, Settings(n_threads=3, tol=1), Scheme(2), np.arange(20_000) % 2)
+
+
+def test_shrinking_stays_within_the_cache():
+    source = RBF(0.2)._index(blobs(3001)[0]).square
+    cache = RowCache(source, 2**24, wide=False)
+    tracemalloc.start()
+    try:
+        for size in range(3000, 2990, -1):
+            cache.restrict(np.arange(size))
+        assert tracemalloc.get_traced_memory()[1] < 2**22
+    finally:
+        tracemalloc.stop()
