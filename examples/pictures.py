@@ -6,13 +6,19 @@ The pictures in docs/images come from `python examples/pictures.py docs/images`.
 import sys
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
 from structk import SVC, SVCCV, datasets, explain, plot
-from structk.kernels import ShortestPath, Spectrum, SubsetTree, VertexHistogram, WeisfeilerLehman
+from structk.kernels import (
+    ShortestPath,
+    Spectrum,
+    SubsetTree,
+    VertexHistogram,
+    WeightedDegree,
+    WeisfeilerLehman,
+)
 
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
 
@@ -45,13 +51,12 @@ for molecule in mutag.X:  # the corpus has numbers for its elements and bonds
         atom["label"] = ["C", "N", "O", "F", "I", "Cl", "Br"][atom["label"]]
     for _, _, bond in molecule.edges(data=True):
         bond["label"] = ["AROMATIC", "SINGLE", "DOUBLE", "TRIPLE"][bond["label"]]
-kernel = WeisfeilerLehman(2, edge_label="label")
-mutagens = SVC(kernel, C=10).fit(mutag.X, mutag.y)
-molecule = next(m for m in mutag.X if len(nx.cycle_basis(m)) == 4 and len(m) == 22)
+mutagens = SVC(WeisfeilerLehman(2, edge_label="label"), C=10).fit(mutag.X, mutag.y)
+molecule = next(m for m in mutag.X if (len(m), m.size()) == (22, 25))
 
 figure = Figure((12, 5.4), layout="constrained")
 axes = figure.subplot_mosaic("LL;TG", height_ratios=[1, 2.1])
-plot.attribution(sites, dna[0], ax=axes["L"]).set_title("Which bases make this a binding site?")
+plot.attribution(sites, dna[0], ax=axes["L"]).set_title("Which bases mark this sequence?")
 plot.attribution(answers, question, target="number", ax=axes["T"])
 axes["T"].set_title("Why does this ask for a number?")
 plot.attribution(mutagens, molecule, ax=axes["G"]).set_title("Which atoms make this a mutagen?")
@@ -59,14 +64,15 @@ save(figure, "overview.png")
 
 figure = Figure((12, 4.8), layout="constrained")
 left, right = figure.subplots(1, 2)
-K = kernel(mutag.X)
-names = np.where(mutag.y == 1, "mutagen", "other")
-plot.gram(K, names, ax=left)
-plot.embedding(K, names, ax=right)
+splice = datasets.load("splice")
+K = WeightedDegree(3)([sequence[20:40] for sequence in splice.X[:900]])
+plot.gram(K, splice.y[:900], max_items=150, ax=left)
+plot.embedding(K, splice.y[:900], ax=right)
 save(figure, "matrix.png")
 
 figure = Figure((12, 3.9), layout="constrained")
 left, middle, right = figure.subplots(1, 3)
+names = np.where(mutag.y == 1, "mutagen", "other")
 for candidate in VertexHistogram(), WeisfeilerLehman(2), ShortestPath():
     search = SVCCV(candidate, Cs=[0.1, 1, 10, 100, 1000]).fit(mutag.X[::2], names[::2])
     scores, name = -search.decision_function(mutag.X[1::2]), type(candidate).__name__
