@@ -11,12 +11,12 @@ import numpy as np
 from structk.arrays import Floats, Items
 from structk.checks import check_choice
 from structk.errors import DataError, ItemError, UnsupportedError
-from structk.items import count_items, numbered_from
+from structk.items import BLOCK, count_items, numbered_from
 from structk.kernels.base import Kernel
 from structk.kernels.sequences.encoding import LETTERS, WordShape, encode, plain
 from structk.kernels.sequences.pair_features import first_strand
 from structk.learners.base import machine_of
-from structk.machines.expansion import BLOCK, Expansion
+from structk.machines.expansion import Expansion
 from structk.threads import count_threads
 
 _MOST_WORDS = 4**13

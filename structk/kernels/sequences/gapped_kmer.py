@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from itertools import combinations, takewhile
 from math import comb
 
@@ -51,6 +52,7 @@ class GappedKmer(PairKernel):
     """
 
     length: int = 11
+    _: KW_ONLY
     k: int = 7
     max_mismatches: int = 3
     weighting: str = "truncated"

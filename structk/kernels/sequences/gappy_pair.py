@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 
 import numpy as np
 
@@ -39,6 +40,7 @@ class GappyPair(WordKernel):
     """
 
     k: int = 2
+    _: KW_ONLY
     max_gap: int = 3
     distinct_gaps: bool = True
     alphabet: str | None = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from itertools import combinations, product
 
 from structk.arrays import Integers
@@ -39,6 +40,7 @@ class Mismatch(PairKernel):
     """
 
     k: int = 5
+    _: KW_ONLY
     m: int = 1
     alphabet: str | None = "dna"
     reverse_complement: bool = False

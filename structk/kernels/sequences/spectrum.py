@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 
 import numpy as np
 
@@ -45,6 +46,7 @@ class Spectrum(WordKernel):
     """
 
     k: int = 3
+    _: KW_ONLY
     k_min: int | None = None
     alphabet: str | None = None
     reverse_complement: bool = False

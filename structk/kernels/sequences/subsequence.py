@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import KW_ONLY
+
 import numpy as np
 
 from structk._ext.rows import RowSource
@@ -42,6 +44,7 @@ class Subsequence(StructuredKernel):
     """
 
     k: int = 3
+    _: KW_ONLY
     k_min: int | None = None
     decay: float = 0.5
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from functools import cached_property
 from typing import Any
 
@@ -48,6 +49,7 @@ class WeightedDegree(StructuredKernel):
     """
 
     degree: int = 8
+    _: KW_ONLY
     max_shift: int = 0
     alphabet: str | None = None
 

@@ -75,7 +75,13 @@ LENGTHS = st.sampled_from([1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 17, 32])
 @given(draws=st.data(), k=LENGTHS, seed=st.integers(0, 99))
 def test_mismatch_matches_the_definition(alphabet, draws, k, seed):
     both = alphabet == "dna" and draws.draw(st.booleans())
-    kernel = Mismatch(k, draws.draw(st.integers(0, min(k, 4))), alphabet, both, normalize=False)
+    kernel = Mismatch(
+        k,
+        m=draws.draw(st.integers(0, min(k, 4))),
+        alphabet=alphabet,
+        reverse_complement=both,
+        normalize=False,
+    )
     assert_matches(kernel, slow.mismatch, random_sequences(3, k - 1, k + 12, MESSY[alphabet], seed))
 
 
@@ -99,7 +105,7 @@ def test_gapped_kmer_matches_the_definition(alphabet, draws, length, seed):
 def test_no_mismatches_is_the_spectrum():
     X = random_sequences(40, 20, 200)
     assert_close(
-        Mismatch(6, 0, reverse_complement=True)(X), Spectrum(6, reverse_complement=True)(X)
+        Mismatch(6, m=0, reverse_complement=True)(X), Spectrum(6, reverse_complement=True)(X)
     )
 
 
@@ -109,7 +115,14 @@ def test_any_pair_of_keys_finds_each_near_pair_once(draws, length, protein):
     a = draws.draw(st.integers(1, min(widest, length - 1)))
     b = draws.draw(st.integers(1, min(widest, length - a)))
     radius = draws.draw(st.integers(0, most - 1))
-    kernel = GappedKmer(length, 1, most, "counts", (9, 5), "protein" if protein else "dna")
+    kernel = GappedKmer(
+        length,
+        k=1,
+        max_mismatches=most,
+        weighting="counts",
+        center_weight=(9, 5),
+        alphabet="protein" if protein else "dna",
+    )
     X = random_sequences(30, 10, 90, "ACGW" if protein else "AAACGT")
     index = pairs.PairIndex(kernel, X)
 
@@ -123,7 +136,7 @@ def test_any_pair_of_keys_finds_each_near_pair_once(draws, length, protein):
     assert_array_equal(keyed, gram((0, 0, 0, 0)))
 
 
-@pytest.mark.parametrize("kernel", [Mismatch(4, 2), GappedKmer(7, 4, center_weight=(9, 5))])
+@pytest.mark.parametrize("kernel", [Mismatch(4, m=2), GappedKmer(7, k=4, center_weight=(9, 5))])
 def test_buckets_and_both_kinds_of_table_agree(kernel):
     index = pairs.PairIndex(kernel, [*random_sequences(80, 0, 200), "A" * 900])
     scanned, by_table = pairs.Scanned(index, index.words), pairs.Scanned(index, index.words)
@@ -138,7 +151,7 @@ def test_buckets_and_both_kinds_of_table_agree(kernel):
 
 
 @pytest.mark.parametrize(
-    "kernel", [GappedKmer(normalize=False), Mismatch(14, 1, "protein", normalize=False)]
+    "kernel", [GappedKmer(normalize=False), Mismatch(14, m=1, alphabet="protein", normalize=False)]
 )
 def test_a_long_sequence_is_the_sum_of_its_pieces(kernel):
     pieces = random_sequences(30, 200, 300)
@@ -154,7 +167,7 @@ def test_a_genome_is_one_item():
     )
 
 
-@pytest.mark.parametrize("kernel", [GappedKmer(center_weight=(50, 20)), Mismatch(10, 1)])
+@pytest.mark.parametrize("kernel", [GappedKmer(center_weight=(50, 20)), Mismatch(10, m=1)])
 def test_the_word_table_gives_the_same_scores_and_only_where_it_pays(kernel):
     X = random_sequences(1500, 60, 100)
     weights = np.random.default_rng(0).normal(size=(2, 400))

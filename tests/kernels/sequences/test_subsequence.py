@@ -26,14 +26,18 @@ class TestSubsequence(Contract):
 @pytest.mark.parametrize("case", peer_cases("subsequence"))
 def test_matches_the_peers(case):
     params = case["params"]
-    kernel = Subsequence(params["max_length"], 1, params["decay"], normalize=case["normalize"])
+    kernel = Subsequence(
+        params["max_length"], k_min=1, decay=params["decay"], normalize=case["normalize"]
+    )
     assert_allclose(kernel(PEERS["sequences"]), case["gram"], rtol=case["rtol"])
 
 
 @given(draws=st.data(), k=st.integers(1, 5), decay=st.floats(0.05, 1), tokens=st.booleans())
 def test_matches_the_definition(draws, k, decay, tokens):
     X = draws.draw(collections(None, longest=10))
-    kernel = Subsequence(k, draws.draw(st.none() | st.integers(1, k)), decay, normalize=False)
+    kernel = Subsequence(
+        k, k_min=draws.draw(st.none() | st.integers(1, k)), decay=decay, normalize=False
+    )
     assert_matches(kernel, slow.subsequence, [[2 * c for c in x] for x in X] if tokens else X)
 
 

@@ -46,7 +46,9 @@ def test_matches_the_definition(alphabet, draws, n, degree, shift):
         st.lists(st.text(MESSY[alphabet], min_size=n, max_size=n), min_size=2, max_size=3)
     )
     assert_matches(
-        WeightedDegree(degree, shift, alphabet, normalize=False), slow.weighted_degree, X
+        WeightedDegree(degree, max_shift=shift, alphabet=alphabet, normalize=False),
+        slow.weighted_degree,
+        X,
     )
 
 
