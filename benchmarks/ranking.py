@@ -46,7 +46,7 @@ def web_queries() -> None:
         fit = partial(RankSVM(kernel, C=C, n_jobs=1).fit, train.X, train.y, groups=train.groups)
         times[kernel], models[kernel] = harness.timed(fit)
 
-    objective, n_groups = models["linear"].objective_[0], len(np.unique(train.groups))
+    objective, n_groups = models["linear"].objective_[0], len(np.unique(np.asarray(train.groups)))
     svmrank = run_peer(["svm_rank_learn", "-c", str(C * n_groups)], path, objective)
     svm_light = run_peer(["svm_learn", "-z", "p", "-c", str(C)], path, objective)
     harness.report("lgbm_rank, linear, C=0.01", times["linear"], "SVMrank", svmrank, 1)

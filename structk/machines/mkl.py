@@ -21,6 +21,7 @@ from structk.progress import Progress, track
 
 _ATTEMPTS = 4  # each with the SVM solved ten times more exactly than the last
 _MOST_FITS = 200  # in each attempt
+_SETTLING_FITS = 4
 
 
 class Weighting(NamedTuple):
@@ -45,6 +46,7 @@ def learn_weights(mixture: Mixture, p: float) -> Weighting:
             for attempt in range(_ATTEMPTS):
                 mixture.settings = replace(settings, tol=settings.tol / 10**attempt)
                 search.descend(search.best.weights if attempt else np.ones(n_kernels))
+        search.settle()
         progress.advance(1 - search.shown)
     mixture.settings = settings
     return search.best
@@ -81,6 +83,23 @@ class _Search:
             raise _FinishedError  # an SVM that met its limit gives no slope to go by
         return found
 
+    def closed_form(self, here: Weighting) -> Floats:
+        """The best weights for the present w, whose part k has length d[k] sqrt(q[k])."""
+        lengths = here.weights * np.sqrt(here.squares)
+        weights: Floats = lengths ** (2 / (self.p + 1)) if lengths.any() else here.weights
+        return weights / _norm(weights, self.p)
+
+    def settle(self) -> None:
+        """A few more steps: the gap, quadratic in the weights' error, closes before they rest."""
+        for _ in range(_SETTLING_FITS):
+            best, weights = self.best, self.closed_form(self.best)
+            if best.gap > self.tol or np.abs(weights - best.weights).max() <= self.tol:
+                return
+            with suppress(_FinishedError):
+                self.visit(weights)
+            if self.best is best:
+                return
+
     def descend(self, start: Floats) -> None:
         """Takes Kloft's closed-form steps while they pay, and then quasi-Newton steps.
 
@@ -88,8 +107,8 @@ class _Search:
         second are quick, and can also take a weight to exactly 0 and back.
         """
         here, last_gap = self.visit(start), math.inf
-        while here.gap < last_gap / 2 and (norms := here.weights * np.sqrt(here.squares)).any():
-            here, last_gap = self.visit(norms ** (2 / (self.p + 1))), here.gap
+        while here.gap < last_gap / 2:
+            here, last_gap = self.visit(self.closed_form(here)), here.gap
         units = np.sqrt(np.maximum(here.weights, 1e-8))
 
         def value_and_slopes(x: Floats) -> tuple[float, Floats]:
