@@ -88,10 +88,9 @@ def test_the_duality_gap_closes(p, n_classes):
 
 
 def test_weights_settle_even_if_equal_ones_close_the_gap():
-    kernels = [RBF(1.0), RBF(1.4)]
-    exact, found = (MKLClassifier(kernels, tol=tol).fit(*points()).weights_ for tol in (1e-9, 1e-3))
-    assert abs(exact[0] - exact[1]) > 0.01
-    np.testing.assert_allclose(found, exact, atol=2e-3)
+    # Of multiples of one kernel, the best weights of length 1 are in the ratio of the factors.
+    model = MKLClassifier([RBF(1.0), 1.03 * RBF(1.0)]).fit(*points())
+    np.testing.assert_allclose(model.weights_, [1, 1.03] / np.hypot(1, 1.03), atol=4e-3)
 
 
 def test_the_model_is_libsvm_on_the_weighted_sum():
