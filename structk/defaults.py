@@ -71,6 +71,10 @@ def _for_sequences(X: list[Any], exact: bool) -> Kernel:
     alphabet, typical = _guess_alphabet(X), int(np.median(lengths))
     if alphabet is None:
         return kernels.Spectrum(k=5, k_min=3 if typical >= 20 else 1)
+    if not exact and min(lengths) == max(lengths) and _are_aligned(X):
+        return kernels.WeightedDegree(degree=min(8, typical), alphabet=alphabet)
+    if not exact and 30 <= typical <= _LONG:
+        return kernels.GappedKmer() if alphabet == "dna" else kernels.Mismatch(alphabet="protein")
     k = 3 if alphabet == "protein" else 8 if typical >= 30 else 6
     return kernels.Spectrum(k=min(k, max(typical // 2, 1)), alphabet=alphabet)
 

@@ -22,6 +22,7 @@ COMMANDS = {
     "cv": "Cross-validate, and choose a kernel and C.",
     "gram": "Write a Gram matrix.",
     "explain": "Show what a model learned, or why it scores items as it does.",
+    "variants": "Score the effects of sequence variants.",
     "info": "Describe a model, or show how data is read.",
 }
 _RANGE = re.compile(r"\s+\[[\d.<=>]*x[\d.<=>]+\]$")

@@ -11,14 +11,16 @@ import numpy as np
 from typer import Argument, Option
 
 from structk import explain
+from structk.cli.console import listed
 from structk.cli.inputs import Examples, locating
 from structk.cli.models import Model
-from structk.cli.options import ModelFile, Reading, Running, TableFile, Target
+from structk.cli.options import ModelFile, Reading, Running, TableFile, Target, misuse
 from structk.cli.outputs import check_writable
 from structk.cli.plots import check_plot, pages
 from structk.cli.sheets import Sheet, open_sheet
 from structk.cli.targets import targets_of
 from structk.errors import DataError, warn
+from structk.explain.variants import word_scores
 from structk.tasks import Classification
 from structk.validation import numbered_as
 
@@ -33,6 +35,9 @@ def command(
     output: TableFile = None,
     top: Annotated[int, Option(metavar="N", min=1, help="How many features to list.")] = 20,
     target: Target = None,
+    weights: Annotated[
+        Path | None, Option(metavar="FILE", help="Write every word's score, for deltaSVM.")
+    ] = None,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the features, or the first few items.")
     ] = None,
@@ -45,11 +50,17 @@ def command(
     share of the item's score.
     """
     check_plot(plot)
-    check_writable(output, plot, inputs=[model_file, *(data or [])])
+    check_writable(output, weights, plot, inputs=[model_file, *(data or [])])
     model = Model.load(model_file, running)
     if model.precomputed:
         raise DataError(f"{model_file} was trained on a matrix, and knows nothing of its items")
     targets = targets_of(model, target)
+    if weights is not None:
+        if len(targets) > 1:
+            misuse("--weights", f"choose one score with --target; there are {listed(targets)}")
+        _write_weights(model, *targets.values(), path=weights, running=running)
+        if not (data or output or plot):
+            return
     with open_sheet(output) as sheet:
         if data:
             blocks = model.read(data, reading)
@@ -59,6 +70,13 @@ def command(
             _show_shares(sheet, running.counting("Explaining", found, lambda _: 1), plot)
         else:
             _show_features(sheet, model, targets, top, plot)
+
+
+def _write_weights(model: Model, towards: Any, *, path: Path, running: Running) -> None:
+    blocks = word_scores(model.estimator, towards)
+    with open_sheet(path, header=False) as sheet:  # as deltaSVM reads it
+        for words, scores in running.counting("Scoring words", blocks, lambda b: len(b[0])):
+            sheet.write({"word": words, "score": scores})
 
 
 def _show_features(

@@ -44,6 +44,15 @@ def test_an_item_is_explained_towards_its_predicted_class(run, multiclass):
     assert len(run("explain m --top 1").rows) == {"ovo": 10, "ova": 5}[multiclass]
 
 
+def test_every_words_score(run):
+    run(TRAIN)
+    run("explain m --weights w.tsv")
+    scores = dict(line.split("\t") for line in Path("w.tsv").read_text().splitlines())
+    assert len(scores) == 4**5
+    Path("word.fa").write_text(">word\nTTACA\n")
+    assert float(scores["TTACA"]) == pytest.approx(run("predict m word.fa").column("score:a")[0])
+
+
 def test_what_cant_be_explained(run, fails):
     run("train a=a.fa b=b.fa -o m -C 1 --kernel 'RBF(base=Spectrum())'")
     assert "can't be explained" in fails("explain m")

@@ -23,12 +23,29 @@ def test_every_option_of_read_has_a_flag():
 @pytest.mark.parametrize(
     ("corpus", "kernel"),
     [
+        ("splice", "WeightedDegree(alphabet='dna')"),
         ("questions", "SubsetTree()"),
         ("mutag", "WeisfeilerLehman(edge_label='label')"),
     ],
 )
 def test_default_kernels_of_the_corpora(run, corpus, kernel):
     assert parse(run(f"info corpus:{corpus}").fact("Default kernel")) == parse(kernel)
+
+
+@pytest.mark.parametrize(
+    ("sequences", "kernel"),
+    [
+        (random_dna(200, 0), "GappedKmer()"),
+        (random_dna(3, 0, length=5000), "Spectrum(k=8, alphabet='dna')"),
+        (
+            ["MKVLAAGIVGLLLAQWERTYHPSDFCNMKVLAAG", "MSDNEEFHIKPQRSTVWYACDGLLLAQWERTYHPS"],
+            "Mismatch(alphabet='protein')",
+        ),
+    ],
+)
+def test_default_kernels_of_sequences(run, sequences, kernel):
+    write_fasta("s.fa", sequences)
+    assert parse(run("info s.fa").fact("Default kernel")) == parse(kernel)
 
 
 def test_the_default_for_smiles_tells_benzene_from_cyclohexane(run):
@@ -80,9 +97,7 @@ def views(run):
 
 def test_records(run, fails, views):
     kernel = parse(run("train t.tsv --label kind -o m").fact("Kernel"))
-    assert kernel == parse(
-        "Field('syntax', SubsetTree()) + Field('bases', Spectrum(8, alphabet='dna'))"
-    )
+    assert kernel == parse("Field('syntax', SubsetTree()) + Field('bases', GappedKmer())")
     assert run("predict m t.tsv --json").json["accuracy"] == 1
     assert "Field(NAME, SubsetTree())" in fails("cv t.tsv --label kind --kernel 'SubsetTree()'")
     message = fails("cv t.tsv --label kind --kernel \"Field('tree', SubsetTree())\"")

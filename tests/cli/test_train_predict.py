@@ -145,7 +145,7 @@ def test_info(run):
     shown = run("info a=a.fa b=b.fa").out
     assert "60 sequences of 40 letters" in shown
     assert "a (30), b (30)" in shown
-    assert "Spectrum(" in shown
+    assert "GappedKmer(" in shown
     assert "edge_label='label'" in run("info corpus:mutag").out
 
 
