@@ -65,9 +65,10 @@ save(figure, "overview.png")
 figure = Figure((12, 4.8), layout="constrained")
 left, right = figure.subplots(1, 2)
 splice = datasets.load("splice")
+junctions = np.asarray(splice.y)[:900]
 K = WeightedDegree(3)([sequence[20:40] for sequence in splice.X[:900]])
-plot.gram(K, splice.y[:900], max_items=150, ax=left)
-plot.embedding(K, splice.y[:900], ax=right)
+plot.gram(K, junctions, max_items=150, ax=left)
+plot.embedding(K, junctions, ax=right)
 save(figure, "matrix.png")
 
 figure = Figure((12, 3.9), layout="constrained")
