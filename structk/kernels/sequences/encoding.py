@@ -68,7 +68,9 @@ class Encoded:
         """The places in `symbols` where a word starts that has no ambiguous letter."""
         stops = np.union1d(np.flatnonzero(self.symbols < 0), self.offsets[1:])
         places = np.flatnonzero(self.symbols >= 0)
-        return places[stops[np.searchsorted(stops, places, "right")] - places >= length]
+        return np.compress(
+            stops[np.searchsorted(stops, places, "right")] - places >= length, places
+        )
 
     def words(self, length: int) -> Integers:
         """Those words, a row each."""

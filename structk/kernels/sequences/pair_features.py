@@ -62,7 +62,7 @@ class PairFeatures:
 
 
 def first_strand(words: Integers) -> tuple[Integers, Array]:
-    """Each row of DNA or its reverse complement, whichever sorts first; and whether they are one."""
+    """Each row of DNA or its reverse complement, whichever sorts first; and the palindromes."""
     others = np.where(words == GAP, words, 3 - words)[:, ::-1]
     rows, at = np.arange(len(words)), np.argmax(words != others, axis=1)
     order = words[rows, at] - others[rows, at]
