@@ -60,7 +60,7 @@ _HOMES = {
     "read": "io",
     "save": "modelfile",
 }
-_MODULES = ["datasets", "distributed", "explain", "kernels", "plot", "structured"]
+_MODULES = ["datasets", "distributed", "explain", "kernels", "plot", "rankings", "structured"]
 __all__ = [*_HOMES]
 
 

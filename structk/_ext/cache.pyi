@@ -1,10 +1,14 @@
+from typing import final
+
 from structk._ext.rows import RowSource
 from structk.arrays import Integers
 
+@final
 class Hand:
     def serve(self) -> None: ...
     def dismiss(self) -> None: ...
 
+@final
 class RowCache:
     source: RowSource
     wide: bool

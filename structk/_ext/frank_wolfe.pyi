@@ -1,6 +1,9 @@
+from typing import final
+
 from structk._ext.oracles import Oracle
 from structk.arrays import Floats, Integers
 
+@final
 class Blocks:
     weights: Floats
     n_misses: int

@@ -1,6 +1,9 @@
+from typing import final
+
 from structk._ext.rows import RowSource
 from structk.arrays import Array, Floats, Integers, Sparse
 
+@final
 class Words:
     length: int
     n_planes: int

@@ -1,9 +1,11 @@
 from collections.abc import Sequence
+from typing import final
 
 from structk._ext.packed import Words
 from structk._ext.rows import RowSource
 from structk.arrays import Floats
 
+@final
 class Buckets:
     def __init__(self, words: Words, start: int, stop: int, radius: int, fewest: int) -> None: ...
 

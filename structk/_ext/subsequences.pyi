@@ -1,6 +1,9 @@
+from typing import final
+
 from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers
 
+@final
 class Strings:
     def __init__(self, symbols: Integers, starts: Integers, lengths: Integers) -> None: ...
 

@@ -23,7 +23,7 @@ from structk.cli.reporting import (
 from structk.cli.searches import by_kernel, cautions, describe_folds, format_search, trial_entry
 from structk.cli.sheets import open_sheet
 from structk.cli.training import Training
-from structk.folds import count_repeats
+from structk.workflow.folds import count_repeats
 
 
 def command(

@@ -21,8 +21,8 @@ from structk.cli.sheets import Sheet, open_sheet
 from structk.cli.targets import targets_of
 from structk.errors import DataError, warn
 from structk.explain.variants import word_scores
-from structk.tasks import Classification
-from structk.validation import numbered_as
+from structk.workflow.tasks import Classification
+from structk.workflow.validation import numbered_as
 
 #: An item's id, the name of a target, and the item's score towards it in parts.
 Shares: TypeAlias = tuple[str, str, explain.Attribution]

@@ -33,10 +33,10 @@ from structk.cli.reporting import Facts
 from structk.cli.sheets import open_sheet
 from structk.cli.sides import beside, write_side
 from structk.errors import DataError
-from structk.gramfile import SUFFIXES, writing_matrix
 from structk.kernels import Kernel
 from structk.labels import label_numbers
 from structk.memory import memory_limit
+from structk.workflow.gramfile import SUFFIXES, writing_matrix
 
 _STORE = ".zarr"
 _SUFFIXES = *SUFFIXES, _STORE

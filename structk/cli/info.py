@@ -22,9 +22,9 @@ from structk.cli.reporting import (
     describe_task,
 )
 from structk.cli.sides import beside
-from structk.gramfile import is_npy
 from structk.labels import label_texts, positive_class
 from structk.modelfile import is_model_file
+from structk.workflow.gramfile import is_npy
 
 _PREVIEW = 70
 

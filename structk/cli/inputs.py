@@ -17,11 +17,11 @@ from structk.arrays import Array, Floats, Items
 from structk.cli.console import listed
 from structk.cli.options import COLUMN_ROLES, Reading, misuse
 from structk.errors import DataError, ItemError, warn
-from structk.gramfile import is_npy
 from structk.io import Dataset, read
 from structk.io.reading import read_chunks
 from structk.kernels import Kernel
 from structk.kernels.graphs.attributes import apply_scaling
+from structk.workflow.gramfile import is_npy
 
 #: For each continuous attribute of nodes, what to subtract and what to divide by.
 Scaling: TypeAlias = dict[str, tuple[Floats, Floats]]

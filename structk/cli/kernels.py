@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from structk.cli.inputs import Examples, Scaling, locating
-from structk.defaults import default_kernel
 from structk.errors import DataError
 from structk.kernels import GraphHopper, Kernel
 from structk.kernels.graphs import attributes
+from structk.workflow.defaults import default_kernel
 
 
 def kernel_for(examples: Examples, given: Kernel | None, use: str = "classify") -> Kernel:

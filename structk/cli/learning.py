@@ -14,7 +14,7 @@ from structk.cli.console import listed
 from structk.cli.options import PRECOMPUTED, STANDARDIZE_HELP, Running, misuse, parse_kernel
 from structk.errors import DataError
 from structk.labels import find_class, label_texts
-from structk.validation import Problem
+from structk.workflow.validation import Problem
 
 #: The flags that only some estimators take, by the estimator's parameter.
 _FLAGS = {

@@ -15,7 +15,7 @@ from structk.cli.inputs import Examples
 from structk.cli.options import Reading, misuse
 from structk.cli.sides import beside, read_side
 from structk.errors import DataError
-from structk.gramfile import read_matrix
+from structk.workflow.gramfile import read_matrix
 
 
 def read_precomputed(data: Sequence[str], reading: Reading, *, numeric: bool = False) -> Examples:

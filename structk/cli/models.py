@@ -14,7 +14,7 @@ from structk.cli.matrices import read_precomputed
 from structk.cli.options import Reading, Running
 from structk.errors import DataError
 from structk.modelfile import read_model, write_model
-from structk.tasks import Classification, Novelty, Task, task_of
+from structk.workflow.tasks import Classification, Novelty, Task, task_of
 
 _REMEMBERED = {"kind": str, "n_items": int, "reading": dict, "columns": dict, "scaling": dict}
 

@@ -10,10 +10,10 @@ import numpy as np
 from structk.arrays import Array
 from structk.cli.options import misuse
 from structk.errors import DataError
-from structk.tasks import Classification, Outcome, Task
+from structk.workflow.tasks import Classification, Outcome, Task
 
 if TYPE_CHECKING:
-    from structk.validation import Trial
+    from structk.workflow.validation import Trial
 
 
 def pages() -> Any:

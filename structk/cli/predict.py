@@ -20,7 +20,7 @@ from structk.cli.plots import check_plot, plot_report
 from structk.cli.reporting import describe_task, format_report, warn_of_classes
 from structk.cli.sheets import open_sheet
 from structk.errors import DataError
-from structk.tasks import Classification, Outcome, Ranking
+from structk.workflow.tasks import Classification, Outcome, Ranking
 
 
 def command(

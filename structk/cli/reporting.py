@@ -12,7 +12,7 @@ from structk.cli.console import counted, facts, listed, table
 from structk.cli.inputs import Examples
 from structk.errors import warn
 from structk.labels import label_texts
-from structk.tasks import Classification, Novelty, Report, Task
+from structk.workflow.tasks import Classification, Novelty, Report, Task
 
 Facts = list[tuple[str, object]]
 

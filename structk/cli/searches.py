@@ -10,8 +10,8 @@ import numpy as np
 from structk.cli.console import counted, table
 from structk.cli.reporting import MEASURES, Facts
 from structk.cli.training import Search
-from structk.folds import Folds
-from structk.validation import Problem, Trial
+from structk.workflow.folds import Folds
+from structk.workflow.validation import Problem, Trial
 
 
 def by_kernel(search: Search) -> dict[str, list[Trial]]:

@@ -10,7 +10,7 @@ from structk.cli.models import Model
 from structk.cli.options import misuse
 from structk.errors import DataError
 from structk.labels import find_class
-from structk.tasks import Classification
+from structk.workflow.tasks import Classification
 
 
 def targets_of(model: Model, asked: list[str] | None) -> dict[str, Any]:

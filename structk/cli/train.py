@@ -16,7 +16,7 @@ from structk.cli.reporting import describe_data, describe_estimator, describe_ta
 from structk.cli.searches import cautions, format_search
 from structk.cli.training import Training
 from structk.errors import warn
-from structk.folds import count_repeats
+from structk.workflow.folds import count_repeats
 
 
 def command(

@@ -16,13 +16,13 @@ from structk.cli.learning import Choosing, Learning
 from structk.cli.matrices import read_precomputed, require_square
 from structk.cli.options import PRECOMPUTED, Reading, Running, misuse
 from structk.cli.sides import read_groups
-from structk.defaults import default_costs, default_kernels, warn_of_uneven_scales
 from structk.errors import DataError, warn
-from structk.folds import Folds, make_folds, most_folds, sample
 from structk.labels import find_class, label_texts, positive_class
 from structk.memory import memory_limit
-from structk.tasks import Classification, Novelty, Ranking, Regression, Task
-from structk.validation import Problem, Trial, best_trial, cross_validate, numbered_as
+from structk.workflow.defaults import default_costs, default_kernels, warn_of_uneven_scales
+from structk.workflow.folds import Folds, make_folds, most_folds, sample
+from structk.workflow.tasks import Classification, Novelty, Ranking, Regression, Task
+from structk.workflow.validation import Problem, Trial, best_trial, cross_validate, numbered_as
 
 _FOLDS = 5
 #: Items on which a search that nobody asked for is run: by one matrix, and by fitting afresh.

@@ -1,27 +1,87 @@
 """Kernels on vectors, sequences, trees and graphs, and ways to combine them."""
 
-from structk.kernels import composite, graphs, sequences, trees
 from structk.kernels.base import Kernel, Normalized, Product, Scaled, Sum
-from structk.kernels.composite import *  # noqa: F403
+from structk.kernels.composite import (
+    Convolution,
+    Delta,
+    Edges,
+    Field,
+    PairSum,
+    Pairwise,
+    Preference,
+    Productions,
+    Windows,
+    check_gram,
+    kernel_distances,
+    nearest_psd,
+    normalize_gram,
+)
 from structk.kernels.expression import parse
-from structk.kernels.graphs import *  # noqa: F403
-from structk.kernels.sequences import *  # noqa: F403
-from structk.kernels.trees import *  # noqa: F403
+from structk.kernels.graphs import (
+    NSPDK,
+    EdgeHistogram,
+    GraphHopper,
+    Graphlet,
+    RandomWalk,
+    ShortestPath,
+    Tanimoto,
+    VertexHistogram,
+    WeisfeilerLehman,
+    WeisfeilerLehmanAssignment,
+)
+from structk.kernels.sequences import (
+    GappedKmer,
+    GappyPair,
+    Mismatch,
+    Spectrum,
+    Subsequence,
+    WeightedDegree,
+)
+from structk.kernels.trees import PartialTree, SmoothedPartialTree, SubsetTree, Subtree
 from structk.kernels.vectors import RBF, Linear, Polynomial, Sigmoid
 
 __all__ = [
+    "NSPDK",
     "RBF",
+    "Convolution",
+    "Delta",
+    "EdgeHistogram",
+    "Edges",
+    "Field",
+    "GappedKmer",
+    "GappyPair",
+    "GraphHopper",
+    "Graphlet",
     "Kernel",
     "Linear",
+    "Mismatch",
     "Normalized",
+    "PairSum",
+    "Pairwise",
+    "PartialTree",
     "Polynomial",
+    "Preference",
     "Product",
+    "Productions",
+    "RandomWalk",
     "Scaled",
+    "ShortestPath",
     "Sigmoid",
+    "SmoothedPartialTree",
+    "Spectrum",
+    "Subsequence",
+    "SubsetTree",
+    "Subtree",
     "Sum",
+    "Tanimoto",
+    "VertexHistogram",
+    "WeightedDegree",
+    "WeisfeilerLehman",
+    "WeisfeilerLehmanAssignment",
+    "Windows",
+    "check_gram",
+    "kernel_distances",
+    "nearest_psd",
+    "normalize_gram",
     "parse",
 ]
-__all__ += composite.__all__
-__all__ += graphs.__all__
-__all__ += sequences.__all__
-__all__ += trees.__all__

@@ -62,7 +62,7 @@ class MixingClassifier(SupportVectorClassifier):
             _check_kernel(f"kernels[{number}]", kernel)
         items = read_items(self, self._reader(), X, reset=True)
         sample_weights = read_weights(sample_weight, count_items(items))
-        classes, labels = read_classes(y, sample_weights)
+        classes, labels = read_classes(y, sample_weights, self.class_weight)
         class_weight = read_class_weight(self.class_weight, classes, labels, sample_weights)
         weights, scheme = (
             sample_weights * class_weight[labels],

@@ -6,7 +6,7 @@ import json
 import os
 from typing import Any
 
-from structk.errors import DataError
+from structk.errors import DataError, warn
 from structk.modelfile.classes import is_estimator, is_fitted
 from structk.modelfile.container import damaged, is_model_file, read_parts, write_parts
 from structk.modelfile.decoding import Functions, decode
@@ -38,7 +38,13 @@ def load(path: str | os.PathLike[str], *, functions: Functions | None = None) ->
     DataError
         If the file is damaged, isn't a model, or needs a newer structk or a function.
     """
-    return read_model(path, functions)[0]
+    model, metadata = read_model(path, functions)
+    if isinstance(scaling := metadata.get("scaling"), dict) and scaling:
+        warn(
+            f"{path} was trained on node attributes that `structk train` standardised, and the "
+            "estimator alone doesn't do so; use `structk predict`, or train with --no-standardize"
+        )
+    return model
 
 
 def write_model(model: Any, path: str | os.PathLike[str], metadata: dict[str, Any]) -> None:

@@ -15,7 +15,7 @@ KERNEL = "--kernel 'Spectrum(k=4)'"
 @pytest.mark.parametrize("on_disk", [False, True])
 def test_the_matrix_and_the_tables_beside_it(run, monkeypatch, on_disk):
     if on_disk:
-        monkeypatch.setattr("structk.gramfile.memory_limit", lambda: 0)
+        monkeypatch.setattr("structk.workflow.gramfile.memory_limit", lambda: 0)
     expected = Spectrum(k=4)(structk.read("a_test.fa").X, structk.read(["b.fa", "a.fa"]).X)
     for name in "K.npy", "K.csv":
         run(f"gram a_test.fa --against b=b.fa --against a=a.fa -o {name} {KERNEL}")
@@ -90,7 +90,7 @@ def test_check(run):
 
 
 def test_a_matrix_too_large_for_the_disk_is_refused(fails, monkeypatch):
-    monkeypatch.setattr("structk.gramfile.memory_limit", lambda: 0)
+    monkeypatch.setattr("structk.workflow.gramfile.memory_limit", lambda: 0)
     monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=100))
     assert "30 by 30 matrix takes" in fails(f"gram a.fa {KERNEL} -o K.npy")
 

@@ -82,6 +82,8 @@ def test_attributes_are_standardised_as_in_training(run):
     expected = structk.SVC(GraphHopper()).fit(train, ["a", "b"] * 15).decision_function(test)
     np.testing.assert_allclose(run("predict m test.jsonl").column("score:b"), expected, atol=1e-3)
     assert run("predict m test.jsonl --json").json["accuracy"] == 1
+    with pytest.warns(UserWarning, match="standardised"):
+        structk.load("m")
     run("train train.jsonl -o m -C 1 --no-standardize")
     assert run("predict m test.jsonl --json").json["accuracy"] < 0.8
 

@@ -1,8 +1,8 @@
 import pytest
 
 import structk
-from structk.defaults import default_kernel
 from structk.kernels import NSPDK, RandomWalk, WeisfeilerLehman
+from structk.workflow.defaults import default_kernel
 
 pytest.importorskip("rdkit")
 

@@ -17,8 +17,8 @@ from structk.arrays import Items
 from structk.errors import warn
 from structk.items import take_items
 from structk.kernels import Kernel
-from structk.tasks import Ranking, Regression
-from structk.validation import Problem, numbered_as
+from structk.workflow.tasks import Ranking, Regression
+from structk.workflow.validation import Problem, numbered_as
 
 # Words of a language use the other capitals too, O and U above all.
 _RESIDUES = "ACDEFGHIKLMNPQRSTVWYX*"

@@ -13,7 +13,6 @@ import numpy as np
 
 from structk.arrays import Array, Floats, Integers, Items
 from structk.errors import DataError, ItemError
-from structk.folds import Folds
 from structk.items import count_items, take_items
 from structk.kernels import Kernel
 from structk.machines.expansion import training_source
@@ -21,7 +20,8 @@ from structk.machines.multiclass import Scheme
 from structk.machines.selection import held_out_scores
 from structk.memory import memory_limit
 from structk.progress import track
-from structk.tasks import Classification, Novelty, Outcome, Ranking, Task
+from structk.workflow.folds import Folds
+from structk.workflow.tasks import Classification, Novelty, Outcome, Ranking, Task
 
 _LOWER_IS_BETTER = ("mse", "mae")
 
