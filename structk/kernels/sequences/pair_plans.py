@@ -8,11 +8,16 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
+
+from structk.arrays import Array, Floats
 from structk.kernels.sequences.hamming import ball_size
 
 _KEY_BITS = 16
+_MOST_MASK_KEYS, _MOST_MASKED_WORDS = 2**23, 2**26
 #: A table of all DNA words of this length takes 537 MB.
 LONGEST_TABLED = 13
 
@@ -41,6 +46,30 @@ def table_cost(length: int, n_letters: int) -> float:
     """Of smoothing one table of all words; infinite where there can be none."""
     tabled = n_letters == 4 and length <= LONGEST_TABLED
     return float(4**length * length) if tabled else math.inf
+
+
+def masks_cost(length: int, most: int, n_letters: int, n_words: int) -> float:
+    """Of one query word against the masks that drop up to `most` positions, making included."""
+    numbers = [(math.comb(length, j), n_letters ** (length - j)) for j in range(most + 1)]
+    n_masks, n_keys = sum(n for n, _ in numbers), sum(n * size for n, size in numbers)
+    if n_keys > _MOST_MASK_KEYS or n_masks * n_words > _MOST_MASKED_WORDS:
+        return math.inf
+    hits = sum(n * n_words / size for n, size in numbers)
+    return float(30 * n_masks + 0.6 * hits + 5 * n_keys / (n_words + 1))
+
+
+def masks_for(by_distance: Floats, length: int) -> tuple[Array, Floats]:
+    """Masks of kept positions, and weights with which their matches add up to `by_distance`.
+
+    Words at distance h match under comb(length - h, j - h) of the masks that drop j positions.
+    """
+    weights: dict[int, float] = {}
+    for h in reversed(range(len(by_distance))):
+        wider = sum(weight * math.comb(length - h, j - h) for j, weight in weights.items())
+        weights[h] = by_distance[h] - wider
+    dropped = [places for j in weights for places in combinations(range(length), j)]
+    kept = np.array([[place not in places for place in range(length)] for places in dropped])
+    return kept, np.array([weights[len(places)] for places in dropped])
 
 
 def plan_scan(length: int, most: int, n_letters: int, n_words: int) -> Plan:

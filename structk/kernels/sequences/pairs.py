@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from structk._ext.algebra import Weighted
+from structk._ext.masks import Masked, MaskRows
 from structk._ext.packed import TableRows, Words
 from structk._ext.pairs import Buckets, PairRows
 from structk._ext.rows import RowSource
@@ -31,7 +32,13 @@ from structk.kernels.sequences.encoding import (
 )
 from structk.kernels.sequences.hamming import Profile, eigenvalues
 from structk.kernels.sequences.pair_features import PairFeatures, Variants, first_strand
-from structk.kernels.sequences.pair_plans import count_planes, plan_scan, table_cost
+from structk.kernels.sequences.pair_plans import (
+    count_planes,
+    masks_cost,
+    masks_for,
+    plan_scan,
+    table_cost,
+)
 
 LONGEST_WORD = 32
 #: Entries in all the tables of an index's items, and of a model's machines.
@@ -95,8 +102,13 @@ class PairIndex(Index):
         peak, half_life = self.centering if centered else (1, 1.0)
         return Words(sequences.symbols, sequences.offsets, *layout, peak, half_life)
 
-    def choose_finder(self, words: Words) -> Scanned | Smoothed:
+    def choose_finder(self, words: Words) -> Scanned | Smoothed | ByMasks:
         scanned, entries = Scanned(self, words), words.n_items * 4**words.length
+        if self.shape.alphabet == "protein" and not words.weighted:
+            cost = masks_cost(
+                words.length, len(self.by_distance) - 1, self.n_letters, words.n_words
+            )
+            return ByMasks(self, words, cost) if cost < scanned.cost else scanned
         if entries > _MOST_FOR_ITEMS:
             return scanned
         making = words.n_items * self.table_cost + 20 * entries
@@ -194,6 +206,19 @@ class Scanned:
         self.buckets = self.buckets or [Buckets(self.words, *key) for key in self.keys]
         weights = self.by_distance, self.eigenvalues
         return PairRows(queries, self.buckets, *weights, self.most_scanned, diagonal)
+
+
+class ByMasks:
+    """For short protein words: a spectrum kernel for each mask of kept positions."""
+
+    def __init__(self, index: PairIndex, words: Words, cost: float) -> None:
+        self.cost = cost
+        self.masked: Masked | None = None
+        self.arguments = words, index.n_letters, *masks_for(index.by_distance, words.length)
+
+    def rows(self, queries: Words, diagonal: Floats) -> RowSource:
+        self.masked = self.masked or Masked(*self.arguments)
+        return MaskRows(queries, self.masked, diagonal)
 
 
 class Smoothed:

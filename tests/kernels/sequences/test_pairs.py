@@ -151,6 +151,24 @@ def test_buckets_and_both_kinds_of_table_agree(kernel):
 
 
 @pytest.mark.parametrize(
+    "kernel",
+    [
+        *(Mismatch(k, m=m, alphabet="protein") for k, m in [(1, 0), (3, 2), (4, 1), (5, 1)]),
+        GappedKmer(4, k=2, max_mismatches=2, alphabet="protein"),
+    ],
+    ids=repr,
+)
+def test_masks_agree_with_buckets(kernel):
+    index = pairs.PairIndex(kernel, random_sequences(40, 0, 700, "ACDEFGHIKLMNPQRSTVWYXAAAYYY"))
+    expected, masked = (
+        finder.rows(index.words, index.square.diagonal)
+        for finder in (pairs.Scanned(index, index.words), pairs.ByMasks(index, index.words, 0))
+    )
+    assert_close(fill_matrix(masked), fill_matrix(expected))
+    assert_array_equal(masked.row(3, 11, 29), masked.row(3)[11:29])
+
+
+@pytest.mark.parametrize(
     "kernel", [GappedKmer(normalize=False), Mismatch(14, m=1, alphabet="protein", normalize=False)]
 )
 def test_a_long_sequence_is_the_sum_of_its_pieces(kernel):
