@@ -8,6 +8,7 @@ trap 'rm -rf "$copy"' EXIT
 git ls-files -z | xargs -0 cp --parents -t "$copy"
 cd "$copy"
 
+sed -i 's/"-O3", "-g0"/"-O1", "-g1"/' setup.py  # builds several times sooner, and names lines
 sanitizers="-fsanitize=address,undefined -fno-sanitize-recover=undefined"
 CFLAGS="$sanitizers -fno-omit-frame-pointer" LDFLAGS="$sanitizers" \
   python setup.py --quiet build_ext --inplace
