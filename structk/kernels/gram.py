@@ -106,6 +106,6 @@ def warn_of_blanks(blank: Integers, of_others: Integers | None = None) -> None:
     if count:
         warn(
             f"{count} {'item has' if count == 1 else 'items have'} no features under this kernel, "
-            f"being empty or too short, and will score 0 against everything: {', '.join(places)}"
+            f"being empty or too short, and will match nothing: {', '.join(places)}"
             + (" and more" if count > len(places) else "")
         )

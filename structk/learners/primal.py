@@ -14,7 +14,8 @@ from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted
 
 from structk.arrays import Array, Floats, Items
-from structk.checks import check_integer, check_number
+from structk.checks import check_choice, check_integer, check_number
+from structk.errors import DataError
 from structk.items import count_items, in_blocks, numbered_from, take_items
 from structk.kernels.base import Kernel
 from structk.kernels.gram import fill_matrix
@@ -62,6 +63,7 @@ class PrimalSVC(ClassifierMixin, KernelEstimator):
 
     C: float
     n_components: int | None
+    multiclass: str
     tol: float
     max_iter: int
     class_weight: Any
@@ -75,6 +77,7 @@ class PrimalSVC(ClassifierMixin, KernelEstimator):
         *,
         C: float = 1.0,
         n_components: int | None = None,
+        multiclass: str = "ova",
         tol: float = 1e-3,
         max_iter: int = -1,
         class_weight: Any = None,
@@ -87,6 +90,7 @@ class PrimalSVC(ClassifierMixin, KernelEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fits to items X of classes y. A weight multiplies C; one of 0 removes the item."""
         check_number("C", self.C, above=0)
+        check_choice("multiclass", self.multiclass, ["ova"])
         check_number("tol", self.tol, above=0)
         check_integer("max_iter", self.max_iter, -1)
         items = read_items(self, self.kernel, X, reset=True)
@@ -112,6 +116,8 @@ class PrimalSVC(ClassifierMixin, KernelEstimator):
             else:
                 _require_room(len(present), _mean_features(kernel, items), exact=True)
             features = mapping.fit(items).transform(items)
+        if features.shape[1] == 0:
+            raise DataError(f"no item has any feature under {kernel!r}; they may all be too short")
         stiffness = self.C * (weights[present] * (row_norms(features, squared=True) + 1)).max()
         linear = LinearSVC(
             C=self.C,

@@ -108,6 +108,11 @@ class SVCCV(SupportVectorClassifier):
         """Chooses C and fits. Items that share a value in `groups` stay in one fold."""
         settings, Cs = self._settings(), self._read_Cs()
         scorer = check_scoring(self, self.scoring)
+        if getattr(scorer, "_response_method", None) == "predict_proba":
+            raise ValueError(
+                f"scoring={self.scoring!r} needs probabilities, which SVCCV's folds lack; choose "
+                "another, or use GridSearchCV over SVC(probability=True)"
+            )
         items = read_items(self, self.kernel, X, reset=True)
         weights = np.ones(count_items(items))
         classes, labels = read_classes(y, weights, self.class_weight)

@@ -42,3 +42,11 @@ def test_weights_that_do_not_line_up_with_the_features_are_refused():
     state = PrimalSVC(Spectrum(3)).fit(SPLICE.X[:99], SPLICE.y[:99])._get_state()
     with pytest.raises(ValueError, match="line up"):
         PrimalSVC(Spectrum(3))._set_state(state | {"weights": state["weights"][:, ::-1]})
+
+
+@pytest.mark.filterwarnings("ignore:.*no features")
+def test_items_that_are_all_too_short_and_pairs_of_classes_are_refused():
+    with pytest.raises(ValueError, match="all be too short"):
+        PrimalSVC(Spectrum(5), multiclass="ova").fit(["ACGT", "AAAA"], [0, 1])
+    with pytest.raises(ValueError, match="multiclass must be one of 'ova'"):
+        PrimalSVC(Spectrum(2), multiclass="ovo").fit(["ACGT", "AAAA"], [0, 1])

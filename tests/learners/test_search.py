@@ -55,6 +55,8 @@ def test_bad_folds_and_values_are_refused():
     X, y = blobs()
     with pytest.raises(ValueError, match="each of Cs"):
         SVCCV("rbf", Cs=[1, 0]).fit(X, y)
+    with pytest.raises(ValueError, match="needs probabilities"):
+        SVCCV("rbf", scoring="neg_log_loss").fit(X, y)
     with pytest.raises(DataError, match="200 items, but groups has 3"):
         SVCCV("rbf").fit(X, y, [1, 2, 3])
     with pytest.raises(DataError, match="groups"):

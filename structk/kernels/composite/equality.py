@@ -28,7 +28,8 @@ class Delta(Kernel):
     """1 for equal items, and 0 for others.
 
     Items are compared by content. Lists, tuples and arrays are equal if their entries are, and
-    graphs if they have the same nodes, edges and attributes.
+    graphs if they have the same nodes, edges and attributes. Not knowing what an item stands for,
+    it tells text from bytes, and a bracketed string from an nltk tree.
 
     >>> Delta()(["noun", "verb", "noun"], ["noun"])
     array([[1.],

@@ -203,3 +203,8 @@ def test_a_model_equals_one_on_the_matrix_and_survives_saving(kernel, tmp_path):
     structk.save(SVC(kernel=kernel, tol=1e-9).fit(STRINGS, y), tmp_path / "model")
     model = structk.load(tmp_path / "model", functions={"splits": splits})
     assert model.decision_function(STRINGS) == pytest.approx(expected, abs=1e-4)
+
+
+def test_windows_match_a_string_with_its_letters_as_tokens():
+    kernel = Convolution(Windows([3]), [Delta()], normalize=False)
+    assert kernel(["ACGT"], [list("ACGT"), [*"ACG", "TT"], ["ACG"] * 3]).tolist() == [[2, 1, 0]]
