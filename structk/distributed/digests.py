@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import hashlib
 import json
 import pickle
@@ -35,6 +36,16 @@ def _digest(value: Any) -> str:
     return digest.hexdigest()
 
 
+def _chosen(parameters: Any) -> dict[str, Any]:
+    """Sorted, and without defaults, so that a store outlasts a release that adds a parameter."""
+    defaults = {field.name: field.default for field in dataclasses.fields(parameters)}
+    return {
+        name: value
+        for name, value in sorted(parameters.get_params(deep=False).items())
+        if not (isinstance(value, int | float | str | None) and value == defaults[name])
+    }
+
+
 class _Describer(Encoder):
     """A model file's encoding, which unlike a pickle is the same in every process.
 
@@ -53,7 +64,7 @@ class _Describer(Encoder):
         if isinstance(value, partial):
             return "partial", [value.func, value.args, value.keywords]
         if isinstance(value, Parameters):
-            return "parameters", [type(value).__name__, value.get_params(deep=False)]
+            return "parameters", [type(value).__name__, _chosen(value)]
         if not callable(value):  # of which a model file would keep only the name
             with suppress(TypeError):
                 return super()._split(value)

@@ -208,7 +208,7 @@ RECORD = {
     "symmetric": True,
     "kernel": "Spectrum(k=1, normalize=False)",
     "digests": {
-        "kernel": "7643200bfdd3da795dce77f45bb04d5f7c5b8ca52e22d6e4145506b996452015",
+        "kernel": "7edf8ed4c11c0dee1a966a7e050984a6c56171b2ed52940fafa3e346dbbb190b",
         "rows": "8e30ef5f76f29d03c0731c7dabd6889d73c9a4433779d98d9ed2a8b6f42c14c8",
         "columns": "8e30ef5f76f29d03c0731c7dabd6889d73c9a4433779d98d9ed2a8b6f42c14c8",
     },
