@@ -31,7 +31,7 @@ from structk.cli.outputs import check_writable
 from structk.cli.plots import check_plot, pages
 from structk.cli.reporting import Facts
 from structk.cli.sheets import open_sheet
-from structk.cli.sides import beside, write_side
+from structk.cli.sides import beside, kernel_file, write_side
 from structk.errors import DataError
 from structk.kernels import Kernel
 from structk.labels import label_numbers
@@ -81,7 +81,7 @@ def command(
     """Write a Gram matrix.
 
     Rows are DATA and columns --against, in input order. For K.npy, their ids and labels go to
-    K.rows.tsv and K.columns.tsv.
+    K.rows.tsv and K.columns.tsv, and the kernel to K.kernel.txt.
     """
     if check and against:
         misuse("--against", "only the matrix of items against themselves can be checked")
@@ -105,7 +105,7 @@ def command(
     if output is not None:
         if output.suffix.lower() not in _SUFFIXES:
             misuse("--output", f"the name must end in one of {', '.join(_SUFFIXES)}")
-        sides = beside(output, "rows"), beside(output, "columns")
+        sides = beside(output, "rows"), beside(output, "columns"), kernel_file(output)
         check_writable(None if store else output, *sides, inputs=[*data, *(against or [])])
     given = None if kernel_text is None else parse_kernel(kernel_text)
 
@@ -113,6 +113,11 @@ def command(
     rows = read_examples(data, reading, **columns.settled) if against else columns
     if rows.kind != columns.kind:
         raise DataError(f"{rows.name} holds {rows.kind}s, but {columns.name} {columns.kind}s")
+    dense = isinstance(rows.X, np.ndarray) and isinstance(columns.X, np.ndarray)
+    if dense and (ours := rows.X.shape[1]) != (theirs := columns.X.shape[1]):
+        raise DataError(
+            f"{rows.name} holds vectors of width {ours}, but {columns.name} of {theirs}"
+        )
     # Both go by the columns, so that the matrices for training and for testing agree.
     kernel = kernel_for(columns, given)
     scaling = {} if no_standardize else learn_scaling(columns, [kernel])
@@ -121,7 +126,7 @@ def command(
     if check:
         _require_room_to_check(len(rows))
 
-    with _sides(output, rows, columns), locating(rows, columns, kernel):
+    with _sides(output, rows, columns, kernel), locating(rows, columns, kernel):
         computing: AbstractContextManager[Any]
         if store is None:
             computing = _in_file(output, kernel, rows, columns, dtype, running)
@@ -193,11 +198,14 @@ def _in_store(
 
 
 @contextmanager
-def _sides(output: Path | None, rows: Examples, columns: Examples) -> Iterator[None]:
+def _sides(
+    output: Path | None, rows: Examples, columns: Examples, kernel: Kernel
+) -> Iterator[None]:
     with ExitStack() as files:
         if output is not None:
             for side, examples in ("rows", rows), ("columns", columns):
                 write_side(files.enter_context(open_sheet(beside(output, side))), examples)
+            files.enter_context(replacing(kernel_file(output))).write_text(f"{kernel}\n", "utf-8")
         yield
 
 

@@ -22,6 +22,7 @@ from structk.cli.reporting import (
     describe_task,
 )
 from structk.cli.sides import beside
+from structk.io.headings import Headings
 from structk.labels import label_texts, positive_class
 from structk.modelfile import is_model_file
 from structk.workflow.gramfile import is_npy
@@ -57,8 +58,13 @@ def _describe_model(model: Model) -> Facts:
     if model.n_items is not None:
         lines.append(("Trained on", counted(model.n_items, "item")))
     lines += [("Standardised", name) for name in model.scaling]
-    if model.reading:
-        lines.append(("Reads with", listed(f"{k}={v}" for k, v in model.reading.items())))
+    options = dict(model.reading)
+    if "_headings" in options:
+        headings = Headings.of(options.pop("_headings"))
+        options["column"] = listed(headings.data_names)
+        options |= {role: headings.names[c] for role, c in headings.roles.items()}
+    if options:
+        lines.append(("Reads with", listed(f"{k}={v}" for k, v in options.items())))
     return lines
 
 

@@ -15,7 +15,7 @@ from typing import Any, Self, TypeAlias
 from structk import datasets
 from structk.arrays import Array, Floats, Items
 from structk.cli.console import listed
-from structk.cli.options import COLUMN_ROLES, Reading, misuse
+from structk.cli.options import Reading, misuse
 from structk.errors import DataError, ItemError, warn
 from structk.io import Dataset, read
 from structk.io.reading import read_chunks
@@ -48,7 +48,7 @@ class Examples:
     #: Options of `read` that must also hold for data that is compared with this.
     settled: Mapping[str, Any] = field(default_factory=dict)
     groups: Array | None = None
-    #: For a matrix whose columns are known, digests of their ids and labels.
+    #: For a matrix whose columns are known, digests of their ids and labels; and its kernel.
     columns: dict[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -112,8 +112,6 @@ def stream_examples(
     repeatable = all(
         path != "-" and (os.path.isfile(path) or os.path.isdir(path)) for path in paths
     )
-    if not repeatable:
-        kept = {name: value for name, value in kept.items() if name not in COLUMN_ROLES}
     with _naming_flags():
         while True:
             chunks = read_chunks(sources, size=_BLOCK, **kept, **given)

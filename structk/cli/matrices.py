@@ -13,7 +13,7 @@ from structk.arrays import Array, Floats
 from structk.cli.console import counted
 from structk.cli.inputs import Examples
 from structk.cli.options import Reading, misuse
-from structk.cli.sides import beside, read_side
+from structk.cli.sides import beside, kernel_file, read_side
 from structk.errors import DataError
 from structk.workflow.gramfile import read_matrix
 
@@ -42,6 +42,8 @@ def read_precomputed(data: Sequence[str], reading: Reading, *, numeric: bool = F
         examples.columns = {
             k: hashlib.sha256(repr(v).encode()).hexdigest() for k, v in side.items()
         }
+    if (kernel := kernel_file(path)).is_file():
+        examples.columns["kernel"] = kernel.read_text("utf-8", "replace").strip()
     return examples
 
 

@@ -90,12 +90,24 @@ class Model:
             raise DataError(
                 f"{examples.name}: the model was trained on {self.kind}s, not {examples.kind}s"
             )
-        width = getattr(self.estimator, "n_features_in_", None) if self.precomputed else None
+        width = getattr(self.estimator, "n_features_in_", None)
+        dense = examples.kind == "vector" and isinstance(examples.X, np.ndarray)
+        if dense and width is not None and examples.X.shape[1] != width:
+            raise DataError(
+                f"{examples.name} holds vectors of width {examples.X.shape[1]:,}, but the model "
+                f"was trained on {width:,}; `structk info` shows which columns are read"
+            )
         advice = "write it with `structk gram DATA --against TRAINING_DATA`"
-        if width is not None and examples.X.shape[1] != width:
+        if self.precomputed and width is not None and examples.X.shape[1] != width:
             raise DataError(
                 f"{examples.name} has {examples.X.shape[1]:,} columns, but needs one for each of "
                 f"the {width:,} training items; {advice}"
+            )
+        ours, theirs = self.columns.get("kernel"), examples.columns.get("kernel")
+        if ours is not None and theirs not in (None, ours):
+            raise DataError(
+                f"{examples.name} was computed with {theirs}, but the training matrix with "
+                f"{ours}; write it again with that --kernel"
             )
         if any(examples.columns.get(k, digest) != digest for k, digest in self.columns.items()):
             raise DataError(

@@ -18,7 +18,7 @@ from structk.progress import skip_quick_jobs, track
 
 PRECOMPUTED = "precomputed"
 STANDARDIZE_HELP = "Leave graphs' continuous attributes as they are."
-COLUMN_ROLES = "column", "label", "id", "group"
+_COLUMN_ROLES = "column", "label", "id", "group"
 _SHAPING = (
     "tokens",
     "zero_based",
@@ -29,6 +29,7 @@ _SHAPING = (
     "tree",
     "pos",
     "pairs",
+    "_headings",
 )
 
 Block = TypeVar("Block")
@@ -154,10 +155,11 @@ class Reading:
             names = value if isinstance(value, list) else [value]
             return all(isinstance(name, str) and not name.isdecimal() for name in names)
 
+        roles = () if "_headings" in arguments else _COLUMN_ROLES  # A table's are among those.
         return {
             name: value
             for name, value in arguments.items()
-            if name in _SHAPING or (name in COLUMN_ROLES and named(value))
+            if name in _SHAPING or (name in roles and named(value))
         }
 
 

@@ -23,6 +23,11 @@ def beside(path: Path, side: str) -> Path:
     return path.with_name(f"{path.stem}.{side}.tsv")
 
 
+def kernel_file(path: Path) -> Path:
+    """K.kernel.txt for K.npy."""
+    return path.with_name(f"{path.stem}.kernel.txt")
+
+
 def write_side(sheet: Sheet, examples: Examples) -> None:
     known = {"label": examples.y, "group": examples.groups}
     columns = {"id": examples.ids} | {k: label_texts(v) for k, v in known.items() if v is not None}

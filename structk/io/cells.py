@@ -69,6 +69,11 @@ def find_delimiter(head: str) -> str:
     return best
 
 
+def is_punctuation(head: str, delimiter: str) -> bool:
+    """Whether the delimiter is mostly followed by a space, as it is in a sentence."""
+    return delimiter in (",", ";") and 2 * head.count(delimiter + " ") > head.count(delimiter)
+
+
 def _is_spaced(lines: list[str]) -> bool:
     """Whether lines are a word and then a tree or a sequence, or a molecule and then its name."""
     lines = lines[1:] or lines  # The first may be a header.

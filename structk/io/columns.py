@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import re
 
-from structk.errors import DataError
+from structk.errors import DataError, warn
+from structk.io.headings import Headings
 from structk.io.layout import Layout
 from structk.io.options import Column
 from structk.io.shapes import STRUCTURED, heading, repeats, role_of, shape
-from structk.io.source import Source
+from structk.io.source import Source, shown
 
 _ROLES = "label", "id", "group"
 _ID_HEADING = re.compile(r"(?:[\W_]id|[a-z]I[Dd]|[\W_]ID)$")
+#: Under any other heading, numbers that count up are a measurement.
+_COUNTERS = frozenset(["", "no", "nr", "num", "number", "row", "rownumber", "item", "key"])
 
 
 class Columns:
-    """Options decide first, then headings, then what the cells look like."""
+    """Options decide first, then an earlier table, then headings, then what the cells look like."""
 
     def __init__(self, layout: Layout, source: Source) -> None:
         self._layout, self._name, self._options = layout, source.name, source.options
@@ -26,6 +29,12 @@ class Columns:
             if pick is not None and pick is not False
         }
         self.data = [*dict.fromkeys(self._find(c, "column") for c in source.options.columns)]
+        #: What the parts of an item are called.
+        self.names: list[str] = []
+        self._guesses_label = self._heeds_label = True
+        earlier, lacking = source.headings, []
+        if earlier:
+            lacking = self._follow(earlier)
         if self.roles.get("label") in self.data:
             raise DataError(f"{source.name}: one column can't be both the label and the data")
         taken = {*self.roles.values(), *self.data}
@@ -34,6 +43,8 @@ class Columns:
             for c in range(layout.width)
             if c not in taken and (any(layout.samples[c]) or (layout.header and layout.header[c]))
         ]
+        if earlier and lacking and (len(earlier.data) > 1 or "number" in earlier.shapes):
+            raise self._lacks(lacking)
         for role in _ROLES if layout.header else ():
             self._take_headed(role)
         self._take_ids()
@@ -42,6 +53,11 @@ class Columns:
         # The other assays and properties in a table of molecules would give the label away.
         molecules = [c for c in self._free if layout.shapes[c] == "molecule"]
         self.data = self.data or molecules or self._free
+        if lacking:
+            if len(self.data) != 1:
+                raise self._lacks(lacking)
+            instead = layout.describe(self.data)
+            warn(f"{source.name} lacks the column {lacking[0]!r}, so {instead} is read instead")
         if not self.data:
             raise DataError(f"{source.name}: no column is left for the data; pass column=NAME")
         if not any(any(layout.samples[c]) for c in self.data):
@@ -49,6 +65,43 @@ class Columns:
         self.roles = {role: c for role, c in self.roles.items() if picks[role] is not False}
         if "label" in self.roles and not any(layout.samples[self.roles["label"]]):
             del self.roles["label"]
+        self.names = self.names or [layout.name(c) for c in self.data]
+        if layout.header and not earlier:
+            source.headings = Headings(
+                [layout.name(c) for c in range(layout.width)],
+                self.data,
+                [layout.shapes[c] for c in self.data],
+                {r: c for r, c in self.roles.items() if r != "label" or not source.has_class},
+            )
+
+    def _follow(self, earlier: Headings) -> list[str]:
+        """Takes the columns that an earlier table had, and returns the data's that are absent."""
+        layout = self._layout
+        if layout.header:
+            found = earlier.by_name([layout.name(c) for c in range(layout.width)])
+        elif self.data or not (found := earlier.by_position(layout.shapes)):
+            return []
+        elif any(c in self.roles.values() for c in map(found.get, earlier.data)):
+            return []  # The options show that this table is laid out otherwise.
+        lacking = [] if self.data else [earlier.names[c] for c in earlier.data if c not in found]
+        if not (self.data or lacking):
+            self.data, self.names = [found[c] for c in earlier.data], earlier.data_names
+        for role, c in earlier.roles.items():
+            if c in found and found[c] not in {*self.data, *self.roles.values()}:
+                self.roles.setdefault(role, found[c])
+        self._guesses_label = False
+        if (label := earlier.roles.get("label")) is not None:
+            # "class" may stand in for "label", but not for "price".
+            self._heeds_label = role_of(earlier.names[label]) == "label"
+        return lacking
+
+    def _lacks(self, names: list[str]) -> DataError:
+        listed = ", ".join(map(shown, names[:8])) + ", ..." * (len(names) > 8)
+        return DataError(
+            f"{self._name} lacks the column{'s' * (len(names) > 1)} {listed} of the data that it "
+            f"goes with; it has {self._layout.describe(list(range(self._layout.width)))}; "
+            "pass column=NAME for each, in their order, if they are headed otherwise"
+        )
 
     @property
     def _has_spare(self) -> bool:
@@ -64,6 +117,8 @@ class Columns:
     def _take_headed(self, role: str) -> None:
         layout = self._layout
         named = [c for c in self._free if role_of(layout.header[c]) == role]
+        if role == "label" and not self._heeds_label:
+            return
         if role == "id" and self._free[:1] == [0] and not layout.header[0]:
             named.append(0)
         if role == "group" and not named:  # A query is data if it is text, and a group if a code.
@@ -108,6 +163,7 @@ class Columns:
             return False
         if all(cell.isdecimal() and len(cell) < 20 for cell in cells):
             counts = all(int(cell) == int(cells[0]) + i for i, cell in enumerate(cells))
+            counts = counts and heading(name) in _COUNTERS
             return counts and column == 0 and len(cells) >= (3 if len(self._free) > 2 else 10)
         if layout.shapes[column] != "word":
             return False
@@ -117,7 +173,7 @@ class Columns:
 
     def _take_label(self) -> None:
         """The label is the one column that can't be data."""
-        if "label" in self.roles or not self._has_spare:
+        if "label" in self.roles or not self._has_spare or not self._guesses_label:
             return
         layout = self._layout
         short = [

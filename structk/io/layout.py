@@ -90,6 +90,9 @@ def _find_start(rows: list[Row], width: int, source: Source) -> tuple[int, bool]
         if (below := _header_below_title(rows, first, width)) is not None:
             return below, True
     has_header = options.header
+    if has_header is None and source.headings:
+        names = {name for name in source.headings.data_names if shape(name) != "number"}
+        has_header = True if names and names <= set(rows[first].cells) else None
     if has_header is None:
         has_header = bool(wanted) or _is_header(rows[first], rows[first + 1 :], width, source)
     if has_header:

@@ -73,11 +73,13 @@ class Numbering:
         if self._zero_based is None:
             self._zero_based = bool((X.indices == 0).any())
         first = 0 if self._zero_based else 1
-        refuse(X.indices < first, "where indices count from 1; pass zero_based=True")
+        refuse(
+            X.indices < first,
+            "where indices count from 1; pass zero_based=True, for any training data too",
+        )
         width = self._width or max(X.shape[1] - first, 1)
         refuse(X.indices - first >= width, f"is beyond n_features={width}")
         data.X = type(X)((X.data, X.indices - first, X.indptr), (X.shape[0], width), copy=True)
         data.X.eliminate_zeros()
         data._notes.append(f"  {width:,} features, with indices from {first}")
-        if self._zero_based:
-            data._settled = {"zero_based": True}
+        data._settled["zero_based"] = self._zero_based

@@ -39,12 +39,15 @@ class Options:
     pairs: bool | None = None
     tree: str | Sequence[str] | None = None
     pos: str | None = None
+    #: The `Headings` of a table that this data is compared with, from `Dataset._settled`.
+    _headings: dict[str, Any] | None = None
 
     @classmethod
     def of(cls, **options: Any) -> Options:
         known = [field.name for field in fields(cls)]
         for name in options.keys() - known:
-            raise TypeError(f"read has no option {name!r}; it has format, {', '.join(known)}")
+            public = ", ".join(each for each in known if not each.startswith("_"))
+            raise TypeError(f"read has no option {name!r}; it has format, {public}")
         return cls(**{name: value for name, value in options.items() if value is not None})
 
     def __post_init__(self) -> None:
@@ -91,9 +94,9 @@ class Options:
     def particular(self) -> set[str]:
         """The options given that only some formats take."""
         given = {field.name for field in fields(self) if getattr(self, field.name) is not None}
-        meaningful = "header", "comments", "zero_based"
+        meaningful = "header", "comments"
         off = {name for name in given if getattr(self, name) is False and name not in meaningful}
-        return given - off - {"numeric", "errors", "encoding", "label_case"}
+        return given - off - {"numeric", "errors", "encoding", "label_case", "_headings"}
 
 
 def _check_column(name: str, value: object) -> None:

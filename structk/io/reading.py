@@ -14,6 +14,7 @@ from structk.checks import check_choice, check_integer
 from structk.errors import DataError
 from structk.io.dataset import Dataset, check_alike, concatenate
 from structk.io.formats import FORMATS, detect
+from structk.io.headings import Headings
 from structk.io.labels import Spellings
 from structk.io.libsvm import Numbering
 from structk.io.numerals import parse_number
@@ -113,6 +114,7 @@ class _Reading:
         self._files, self._format, self._options = _files(source), format, options
         self._spellings, self._numbering = Spellings(options.label_case), Numbering(options)
         self._opened: list[tuple[Source, str]] = []
+        self._headings = None if options._headings is None else Headings.of(options._headings)
 
     def batches(self) -> Iterator[tuple[Source, Dataset]]:
         count, first = 0, None
@@ -121,8 +123,10 @@ class _Reading:
                 format = self._format or detect(source)
                 self._opened.append((source, format))
                 self._check_options()
+                source.has_class, source.headings = name is not None, self._headings
                 before = count
                 for batch in FORMATS[format].read(source):
+                    self._headings = source.headings
                     self._label(batch, name, source)
                     batch.ids = [id or str(i) for i, id in enumerate(batch.ids, count + 1)]
                     if first is None:
@@ -144,6 +148,7 @@ class _Reading:
             notes.append(f"{source.name}: {FORMATS[format].title}{stored}")
             notes.extend(f"  {note}" for note in source.notes)
         data = replace(data, _notes=notes, _formats=tuple(format for _, format in self._opened))
+        data._settled = {"_headings": self._headings._asdict()} if self._headings else {}
         self._spellings.settle(data)
         if "libsvm" in data._formats:
             self._numbering.settle(data)

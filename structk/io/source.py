@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from structk.errors import DataError, warn
 from structk.io.dataset import Dataset
 from structk.io.opener import MAX_LINE, Text
 from structk.io.options import Options
+
+if TYPE_CHECKING:
+    from structk.io.headings import Headings
 
 Record = TypeVar("Record")
 
@@ -46,6 +49,10 @@ class Source:
         #: What the numbers in addresses count.
         self.unit = "line"
         self.notes: list[str] = []
+        #: Whether a class was given for the whole file.
+        self.has_class = False
+        #: Those of an earlier table, or else this one's once it is read.
+        self.headings: Headings | None = None
         self.skipped = 0
         self._faults: list[tuple[int, str]] = []
         self._sorts: dict[str, str] = {}

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from structk.errors import DataError
-from structk.io.cells import DELIMITERS, Row, find_delimiter, split_rows
+from structk.io.cells import DELIMITERS, Row, find_delimiter, is_punctuation, split_rows
 from structk.io.columns import Columns
 from structk.io.dataset import Dataset
 from structk.io.labels import check_length, parse_label
@@ -16,12 +16,13 @@ from structk.io.layout import Layout
 from structk.io.molecules import parse_smiles
 from structk.io.numerals import decimal_mark, parse_number
 from structk.io.penn import parse_tree
-from structk.io.shapes import STRUCTURED
+from structk.io.shapes import STRUCTURED, repeats
 from structk.io.source import Entry, RecordError, Source, shown
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_TEXT = 4 << 20
 _TOTALS = frozenset(["total", "totals", "grand total", "subtotal", "sum", "mean", "average"])
+_NAMED = {",": "comma", ";": "semicolon"}
 _STRUCTURES = {"tree": "tree", "number": "vector", "molecule": "molecule"}
 
 
@@ -56,6 +57,11 @@ def read_rows(rows: Iterator[Row], delimiter: str, source: Source) -> Iterator[D
     layout = Layout(sample, source)
     if layout.start == len(sample):
         return
+    if _may_be_sentences(layout, delimiter, source):
+        raise DataError(
+            f"{source.name}: can't tell whether {delimiter!r} parts cells or clauses; "
+            f'pass delimiter="none" if each line is one item, or delimiter="{_NAMED[delimiter]}"'
+        )
     table = _Table(layout, delimiter, source)
     above = sample[: layout.start]
     if layout.header:
@@ -67,6 +73,21 @@ def read_rows(rows: Iterator[Row], delimiter: str, source: Source) -> Iterator[D
     yield from source.batches(entries, table.kind, table.fields)
 
 
+def _may_be_sentences(layout: Layout, delimiter: str, source: Source) -> bool:
+    """Whether lines of prose were split at their punctuation, with no sign of a table."""
+    options = source.options
+    if layout.header or options.delimiter is not None or options.label or options.columns:
+        return False
+    if not set(layout.shapes) <= {"word", "prose", "empty"}:
+        return False
+    if not any(" " in cell for sample in layout.samples for cell in sample):
+        return False
+    wants_labels = not source.has_class and options.label is not False
+    if wants_labels and any(all(sample) and repeats(sample, 4) for sample in layout.samples):
+        return False
+    return delimiter in _NAMED and is_punctuation(source.text.head, delimiter)
+
+
 class _Table:
     """Turns rows into entries."""
 
@@ -74,7 +95,7 @@ class _Table:
         self._layout, self._delimiter, self._source = layout, delimiter, source
         columns, options = Columns(layout, source), source.options
         self._roles, self._data = columns.roles, columns.data
-        self._names = [layout.name(c) for c in self._data]
+        self._names = columns.names
         structures = [
             options.structure or _STRUCTURES.get(layout.shapes[c], "sequence") for c in self._data
         ]
