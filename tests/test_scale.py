@@ -79,7 +79,7 @@ def never(x, y):
 def test_a_matrix_that_cannot_fit_is_refused_with_its_size_and_every_way_on():
     with pytest.raises(MemoryError) as refusal:
         Pairwise(never)(range(2_000_000))
-    ways = "SVC,", "open_memmap", "`structk gram`"
+    ways = "SVC,", "PrimalSVC", "open_memmap", "`structk gram`", "structk.distributed.gram"
     for words in "2,000,000 by 2,000,000", "32,000.0 GB", *ways:
         assert words in str(refusal.value)
 

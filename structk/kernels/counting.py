@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -44,6 +45,24 @@ def count_matrix(features: Integers, offsets: Integers, n_features: int) -> Spar
     if indptr[-1] < 2**31:  # or scipy would widen the indices to match
         indptr = indptr.astype(np.int32)
     return sparse.csr_array((data, indices, indptr), shape=(len(offsets) - 1, n_features))
+
+
+def stack_rows(blocks: Iterable[Sparse]) -> Sparse:
+    """CSR blocks one under the other, as wide as the last, in place so that none is held twice.
+
+    Indices have 32 bits where they fit, which is all that LIBLINEAR and others take.
+    """
+    data, indices, ends, width = np.empty(0), np.empty(0, np.int32), [np.zeros(1, np.int64)], 0
+    for block in blocks:
+        used, width = len(data), block.shape[1]
+        if width >= 2**31:
+            indices = indices.astype(np.int64, copy=False)
+        ends.append(block.indptr[1:].astype(np.int64) + used)
+        for whole, part in (data, block.data), (indices, block.indices):
+            whole.resize(used + block.nnz, refcheck=False)
+            whole[used:] = part[: block.nnz]
+    indptr = np.concatenate(ends).astype(np.int32 if len(data) < 2**31 else np.int64)
+    return sparse.csr_array((data, indices, indptr), shape=(len(indptr) - 1, width))
 
 
 class CountIndex(Index):

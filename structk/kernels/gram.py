@@ -40,7 +40,8 @@ def check_output(shape: tuple[int, int], dtype: Any, out: Array | None) -> None:
         raise MemoryError(
             f"a {shape[0]:,} by {shape[1]:,} matrix takes {size / 1e9:,.1f} GB, but memory is "
             f"{limit / 1e9:,.1f} GB. Give the kernel to SVC, which computes rows as it needs "
-            "them, or write to disk with out=numpy.lib.format.open_memmap(...) or `structk gram`"
+            "them, or to PrimalSVC, which needs none; or write to disk with `structk gram` or "
+            "out=numpy.lib.format.open_memmap(...), or on a cluster with structk.distributed.gram"
         )
 
 

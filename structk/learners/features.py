@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import _check_feature_names_in
@@ -17,6 +16,7 @@ from structk.checks import check_integer
 from structk.errors import UnsupportedError
 from structk.items import count_items, in_blocks, numbered_from, take_items
 from structk.kernels.base import Kernel
+from structk.kernels.counting import stack_rows
 from structk.kernels.gram import check_output, fill_matrix, warn_of_blanks
 from structk.learners.base import store_arguments
 from structk.learners.transformers import IndexTransformer
@@ -81,24 +81,19 @@ class FeatureMap(IndexTransformer):
 
     def transform(self, X: Any) -> Sparse:
         """A CSR row of features for each item."""
-        items, parts, blank = self._queries(X), [], []
+        return stack_rows(self._blocks(self._queries(X)))
+
+    def _blocks(self, items: Items) -> Iterator[Sparse]:
+        blank = []
         with track("Features", count_items(items), bool(self.verbose)) as done:
             for first, block in in_blocks(items):
                 with numbered_from(first):
                     matrix, diagonal, _ = self._indexed().features(block)
-                if matrix.nnz < 2**31:  # which is all that LIBLINEAR and others take
-                    arrays = (
-                        matrix.data,
-                        matrix.indices.astype(np.int32),
-                        matrix.indptr.astype(np.int32),
-                    )
-                    matrix = sparse.csr_array(arrays, matrix.shape)
-                parts.append(matrix)
+                yield matrix
                 blank.append(first + np.flatnonzero(diagonal == 0))
                 done.advance(len(diagonal))
         if self._kernel._structure != "vector":
             warn_of_blanks(np.concatenate(blank))
-        return sparse.vstack(parts, format="csr")
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """What each column stands for: a word, a subtree, a neighbourhood."""

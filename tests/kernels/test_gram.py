@@ -57,7 +57,9 @@ def test_no_items_give_an_empty_matrix():
 
 
 def test_items_without_features_score_zero_with_one_warning():
-    with pytest.warns(UserWarning, match=r"2 items have no features.*item 1, item 0 of Y") as caught:
+    with pytest.warns(
+        UserWarning, match=r"2 items have no features.*item 1, item 0 of Y"
+    ) as caught:
         K = (Normalized(Linear()) + Normalized(Linear()))([[2], [0]], [[0], [4]])
     assert_array_equal(K, [[0, 2], [0, 0]])
     assert [warning.filename for warning in caught] == [__file__]

@@ -68,13 +68,14 @@ class Encoded:
         """The places in `symbols` where a word starts that has no ambiguous letter."""
         stops = np.union1d(np.flatnonzero(self.symbols < 0), self.offsets[1:])
         places = np.flatnonzero(self.symbols >= 0)
-        return np.compress(
-            stops[np.searchsorted(stops, places, "right")] - places >= length, places
-        )
+        room = stops[np.searchsorted(stops, places, "right")] - places
+        starts: Integers = places[room >= length]
+        return starts
 
     def words(self, length: int) -> Integers:
         """Those words, a row each."""
-        return self.symbols[self.word_starts(length)[:, None] + np.arange(length)]
+        words: Integers = self.symbols[self.word_starts(length)[:, None] + np.arange(length)]
+        return words
 
     def other_strand(self) -> Encoded:
         """The reverse complement of all the DNA at once, so that the last item comes first."""

@@ -91,7 +91,15 @@ def _plan(length: int, most: int, n_letters: int, n_words: int) -> Plan:
         groups = bool(key.start) + math.ceil((length - key.stop) / 8)
         probes = ball_size(width, key.radius, 2**planes)
         making = 2 ** (width * planes) * 20 / n_words
-        return float(40 + making + 2 * probes + blocks * (2 + 0.4 * planes * groups))
+        # A bucket's padding passes for near words as often as any, which is always if the key is
+        # the whole word. They all add to one sum, each waiting for the last.
+        rest = length - width
+        near = sum(
+            math.comb(width, h) * (n_letters - 1) ** h * ball_size(rest, most - h, n_letters)
+            for h in range(key.radius + 1)
+        )
+        padding = 3 * max(32 - bucket, 16) * min(bucket, 1) * near / n_letters**rest
+        return float(40 + making + padding + 2 * probes + blocks * (2 + 0.4 * planes * groups))
 
     choices: list[tuple[Key, ...]] = [(Key(0, a, min(a, most), 0),) for a in range(widest + 1)]
     choices += [

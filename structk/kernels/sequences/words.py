@@ -11,7 +11,7 @@ from scipy import sparse
 from structk._ext.keys import KeyTable
 from structk._ext.words import find_repeats, number_words, read_word
 from structk.arrays import Floats, Integers, Items, Sparse
-from structk.kernels.counting import CountingKernel, count_matrix
+from structk.kernels.counting import CountingKernel, count_matrix, stack_rows
 from structk.kernels.sequences.encoding import Encoded, encode, plain
 from structk.kernels.vocabulary import Vocabulary
 
@@ -54,16 +54,8 @@ class WordKernel(CountingKernel):
 
     def _count(self, items: Items, vocabulary: Vocabulary) -> Sparse:
         sequences = encode(items, self._alphabet, vocabulary.symbols)
-        data, indices, ends = np.empty(0), np.empty(0, np.int32), [np.zeros(1, np.int64)]
-        for block in sequences.blocks(_BLOCK // self._n_layers):
-            counts, used = self._count_block(block, vocabulary), len(data)
-            ends.append(counts.indptr[1:].astype(np.int64) + used)
-            for whole, part in (data, counts.data), (indices, counts.indices):
-                whole.resize(used + len(part), refcheck=False)  # in place: no second copy
-                whole[used:] = part
-        indptr = np.concatenate(ends).astype(np.int32 if len(data) < 2**31 else np.int64)
-        shape = len(sequences), len(vocabulary.features)
-        return sparse.csr_array((data, indices, indptr), shape=shape)
+        blocks = sequences.blocks(_BLOCK // self._n_layers)
+        return stack_rows(self._count_block(block, vocabulary) for block in blocks)
 
     def _count_block(self, block: Encoded, vocabulary: Vocabulary) -> Sparse:
         layers = list(self._layers(block, vocabulary))
