@@ -44,7 +44,8 @@ def report(job: str, ours: float, peer: str, theirs: float | None, target: float
         return
     ratio = theirs / ours
     aim = "" if target is None else f"{target:g}" + (" (missed)" if ratio < target else "")
-    print(f"| {job} | {ours:.3g} | {peer} | {theirs:.3g} | {ratio:.1f} | {aim} |", flush=True)
+    shown = f"{ratio:.1f}" if ratio >= 2 else f"{ratio:.2f}"
+    print(f"| {job} | {ours:.3g} | {peer} | {theirs:.3g} | {shown} | {aim} |", flush=True)
 
 
 def remark(text: str) -> None:

@@ -2,7 +2,7 @@
 
 Each job runs once, in a process of its own, whose peak memory counts its data and Python too.
 `cluster` compares two processes with two threads, so it needs two idle cores and no --cpu; it also
-needs 5 GB of memory, and as much room in the temporary folder.
+needs 6 GB of memory, and as much room in the temporary folder.
 """
 
 import harness  # isort: skip
@@ -163,7 +163,7 @@ def _on_two_cores(kernel: Kernel, n: int) -> tuple[float, float]:
 
 
 def cluster() -> None:
-    spread, local = alone(_on_two_cores, PartialTree(), n := 34_000).result
+    spread, local = alone(_on_two_cores, PartialTree(), n := 38_000).result
     harness.report(f"PartialTree, {n:,} trees, two workers", spread, "two threads", local, 0.7)
 
 
