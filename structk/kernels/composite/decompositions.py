@@ -34,7 +34,7 @@ class Decomposition(Parameters):
 class Windows(Decomposition):
     """At each position of a sequence, adjacent stretches of the given sizes: one for each part.
 
-    A stretch is a string, or a tuple of tokens unless they are all single characters.
+    A stretch is a string, or a tuple of tokens.
 
     >>> list(Windows([1, 2])("ACGT"))
     [('A', 'CG'), ('C', 'GT')]
@@ -64,18 +64,7 @@ class Windows(Decomposition):
         bounds = list(accumulate(self._sizes(), initial=0))
         starts = range(len(sequence) - bounds[-1] + 1)
         stretches = ([sequence[i + a : i + b] for i in starts] for a, b in pairwise(bounds))
-        if not isinstance(sequence, str) and any(map(_is_character, sequence)):
-            stretches = (list(map(_as_text_if_possible, part)) for part in stretches)
         return zip(*stretches, strict=True)
-
-
-def _is_character(token: Any) -> bool:
-    return isinstance(token, str) and len(token) == 1
-
-
-def _as_text_if_possible(tokens: Any) -> Any:
-    """So that list("ACG") matches "ACG", as it does in the sequence kernels."""
-    return "".join(tokens) if all(map(_is_character, tokens)) else tokens
 
 
 class Productions(Decomposition):

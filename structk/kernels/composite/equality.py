@@ -28,8 +28,9 @@ class Delta(Kernel):
     """1 for equal items, and 0 for others.
 
     Items are compared by content. Lists, tuples and arrays are equal if their entries are, and
-    graphs if they have the same nodes, edges and attributes. Not knowing what an item stands for,
-    it tells text from bytes, and a bracketed string from an nltk tree.
+    graphs if they have the same nodes, edges and attributes. A string equals the list of its
+    characters. Not knowing what an item stands for, it tells text from bytes, and a bracketed
+    string from an nltk tree.
 
     >>> Delta()(["noun", "verb", "noun"], ["noun"])
     array([[1.],
@@ -73,6 +74,8 @@ def freeze(value: Any, depth: int = 0) -> Hashable:
     if is_nltk_tree(value):
         return _TREE, to_text(value)
     if isinstance(value, tuple | list):
+        if value and all(isinstance(entry, str) and len(entry) == 1 for entry in value):
+            return "".join(value)  # as in the sequence kernels, list("ACG") is "ACG"
         if _PLAIN.issuperset(map(type, value)):
             return tuple(value)
         return tuple(freeze(entry, depth + 1) for entry in value)
