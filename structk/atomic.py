@@ -6,7 +6,7 @@ import errno
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -21,17 +21,45 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield given
         return
     target = given.resolve()
-    draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
+    with _draft_beside(given) as (draft, descriptor, hidden):
+        yield draft
+        os.fsync(descriptor)
+        if draft != hidden:
+            # Only with a descriptor, which an absolute path ignores, does it follow the link.
+            os.link(draft, hidden, src_dir_fd=descriptor, follow_symlinks=True)
+        if target.exists():
+            shutil.copymode(target, hidden)
+        hidden.replace(target)
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """Yields the path of an empty file on the same disk, which lasts as long as the block."""
+    with _draft_beside(path) as (draft, _, _):
+        yield draft
+
+
+@contextmanager
+def _draft_beside(path: Path) -> Iterator[tuple[Path, int, Path]]:
+    """A new file's path and descriptor, and the hidden name that it has or may be given."""
+    target = path.resolve()
+    hidden = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
     try:
-        draft.touch(exist_ok=False)
+        draft, descriptor = _create(hidden)
     except OSError as error:
         raise type(error)(error.errno, f"can't write there: {error.strerror}", str(path)) from None
     try:
-        yield draft
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        yield draft, descriptor, hidden
     finally:
-        draft.unlink(missing_ok=True)
+        os.close(descriptor)
+        hidden.unlink(missing_ok=True)
+
+
+def _create(hidden: Path) -> tuple[Path, int]:
+    """Without a name where the system allows it, so that not even a kill leaves the file."""
+    with suppress(AttributeError, OSError):
+        descriptor = os.open(hidden.parent, os.O_TMPFILE | os.O_RDWR, 0o666)
+        if os.access(draft := Path(f"/proc/self/fd/{descriptor}"), os.W_OK):
+            return draft, descriptor
+        os.close(descriptor)
+    return hidden, os.open(hidden, os.O_CREAT | os.O_EXCL | os.O_RDWR, 0o666)

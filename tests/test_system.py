@@ -1,6 +1,8 @@
 """Threads, memory limits and atomic writes."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -33,6 +35,13 @@ def test_the_memory_limit_respects_containers(tmp_path, groups, files):
     assert memory_limit(tmp_path) == 5000
 
 
+@pytest.fixture(params=["as it is", "without unnamed files"])
+def any_system(request, monkeypatch):
+    if request.param == "without unnamed files":
+        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+
+
+@pytest.mark.usefixtures("any_system")
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
     path = tmp_path / "result"
     with replacing(path) as draft:
@@ -47,3 +56,32 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
         interrupted()
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_text() == "old"
+
+
+@pytest.mark.skipif(not hasattr(os, "O_TMPFILE"), reason="the system has no unnamed files")
+def test_a_killed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    path = tmp_path / "result"
+    path.write_text("old")
+    script = (
+        "import os, sys; from structk.atomic import replacing\n"
+        "with replacing(sys.argv[1]) as draft: draft.write_text('half'); os.kill(os.getpid(), 9)"
+    )
+    assert subprocess.run([sys.executable, "-c", script, path]).returncode == -9
+    assert list(tmp_path.iterdir()) == [path]
+    assert path.read_text() == "old"
+
+
+@pytest.mark.usefixtures("any_system")
+def test_a_write_keeps_the_mode_and_follows_a_link(tmp_path):
+    plain, path, link = (tmp_path / name for name in ("plain", "result", "link"))
+    plain.touch()
+    with replacing(path) as draft:
+        draft.write_text("old")
+    assert path.stat().st_mode == plain.stat().st_mode
+    path.chmod(0o600)
+    link.symlink_to(path)
+    with replacing(link) as draft:
+        draft.write_text("new")
+    assert link.is_symlink()
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
+    assert set(tmp_path.iterdir()) == {plain, path, link}

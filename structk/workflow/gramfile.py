@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -15,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from structk.arrays import Array
+from structk.atomic import scratch_beside
 from structk.errors import DataError
 from structk.io import read
 from structk.io.opener import open_text
@@ -55,8 +55,8 @@ def writing_matrix(
         yield mapped
         mapped.flush()
     else:
-        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", suffix=".part") as scratch:
-            mapped = _map(Path(scratch.name), shape, dtype, size)
+        with scratch_beside(path) as scratch:
+            mapped = _map(scratch, shape, dtype, size)
             yield mapped
             _write_text(path, mapped, labels if suffix == ".libsvm" else None, progress)
 
