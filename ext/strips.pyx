@@ -23,8 +23,8 @@ cdef class StripWriter:
     cdef double[::1] scratch
     cdef Py_ssize_t[::1] rows
 
-    def __init__(self, RowSource source, check):
-        self.source, self.cursor, self.pulse = source, source.cursor(), Pulse(check)
+    def __init__(self, RowSource source):
+        self.source, self.cursor, self.pulse = source, source.cursor(), Pulse()
         self.scratch = np.empty(min(source.batch, source.n_rows) * source.n_columns)
         self.rows = np.empty(source.batch, dtype=np.intp)
 

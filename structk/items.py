@@ -49,6 +49,25 @@ def _is_single(X: Any) -> bool:
     )
 
 
+def libraries_of(value: Any) -> set[str]:
+    """The packages that a value's type and its bases come from, none of which is imported."""
+    return {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+
+
+def is_missing(value: Any) -> bool:
+    """Whether a value is None, NaN or pandas' NA."""
+    if isinstance(value, float | np.floating):
+        return bool(value != value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
+def as_list(items: Items) -> list[Any]:
+    """The items one by one; those of a matrix are its rows."""
+    if sparse.issparse(items):
+        return [items[i : i + 1] for i in range(items.shape[0])]
+    return items if isinstance(items, list) else list(items)
+
+
 def count_items(items: Items) -> int:
     return len(items) if isinstance(items, list) else int(items.shape[0])
 

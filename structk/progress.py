@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 import threading
 import time
@@ -24,6 +25,28 @@ class Progress:
 
     def advance(self, amount: float = 1, note: str | None = None) -> None:
         """Adds to the work done; `note` replaces the remark beside it."""
+
+
+class Closing:
+    """One unit of work, which is done when a gap has closed to `tol`. Its scale is logarithmic."""
+
+    def __init__(self, progress: Progress, tol: float) -> None:
+        self.progress, self.tol, self.widest, self.shown = progress, tol, tol, 0.0
+
+    def show(self, gap: float) -> None:
+        if not math.isfinite(gap):
+            return
+        self.widest = max(self.widest, gap)
+        left = self.above(gap) / self.above(self.widest) if self.above(gap) else 0
+        share = max(self.shown, 0.99 * (1 - left))
+        self.progress.advance(share - self.shown, f"gap {gap:.2g}, down to {self.tol:g}")
+        self.shown = share
+
+    def above(self, gap: float) -> float:
+        return math.log(max(gap, self.tol)) - math.log(self.tol)
+
+    def finish(self, note: str | None = None) -> None:
+        self.progress.advance(1 - self.shown, note)
 
 
 class _Lines(Progress):

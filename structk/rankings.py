@@ -15,6 +15,7 @@ import numpy as np
 from structk.arrays import Array, Floats, Integers
 from structk.checks import check_integer
 from structk.errors import DataError, ItemError
+from structk.items import is_missing
 from structk.memory import memory_limit
 
 __all__ = ["mean_average_precision", "mean_reciprocal_rank", "ndcg", "pairwise_accuracy"]
@@ -38,7 +39,7 @@ def number_groups(groups: Any, n_items: int) -> Integers:
     except TypeError:
         raise DataError("groups must have one name or number for each item") from None
     for name, number in numbers.items():
-        if name is None or type(name).__name__ == "NAType" or name != name:
+        if is_missing(name):
             position = int(np.argmax(numbered == number))
             raise ItemError(position, f"its group is {name}; remove the item, or give it a group")
     return numbered

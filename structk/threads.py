@@ -12,8 +12,6 @@ from typing import TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-#: Raises if the work should stop. Long tasks call it often.
-Check = Callable[[], None]
 
 
 class _AbandonedError(Exception):
@@ -25,7 +23,7 @@ _stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=()
 
 
 def check_task() -> None:
-    """Raises if the task that this thread is working on has been abandoned."""
+    """Raises if the task that this thread is working on has been abandoned. Call it often."""
     if any(stop.is_set() for stop in _stops.get()):
         raise _AbandonedError
 
@@ -42,12 +40,9 @@ def count_threads(n_jobs: int | None) -> int:
     return int(n_jobs) if n_jobs > 0 else max(1, usable + 1 + int(n_jobs))
 
 
-def run_tasks(
-    hire: Callable[[Check], Callable[[Task], Result]], tasks: Sequence[Task], n_threads: int
-) -> list[Result]:
-    """Runs the tasks in order on `n_threads` threads. This thread is one, and takes the first.
+def run_tasks(do: Callable[[Task], Result], tasks: Sequence[Task], n_threads: int) -> list[Result]:
+    """Does the tasks in order on `n_threads` threads. This thread is one, and takes the first.
 
-    Each thread calls `hire` once for its worker, which may own scratch space.
     The first failure, Ctrl-C included, stops the other threads and is raised here.
     """
     results: dict[int, Result] = {}
@@ -63,9 +58,8 @@ def run_tasks(
     def work(entry: tuple[int, Task] | None = None) -> None:
         token = _stops.set(stops)
         try:
-            worker = hire(check_task)
             while entry := entry or take():
-                results[entry[0]] = worker(entry[1])
+                results[entry[0]] = do(entry[1])
                 entry = None
         except _AbandonedError:
             pass

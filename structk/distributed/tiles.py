@@ -112,7 +112,7 @@ def _compute(job: _Job, tiles: list[Tile], client: Any, n_threads: int, progress
                 job(tile)
                 done.advance()
 
-            run_tasks(lambda _: work, tiles, n_threads)
+            run_tasks(work, tiles, n_threads)
         else:
             from structk.distributed import cluster
 

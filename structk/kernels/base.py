@@ -84,7 +84,7 @@ class Kernel(Parameters):
         if count_items(items) == 0:
             return np.empty(0)
         source = self._index(items).square
-        require_finite(source.diagonal, "normalise the kernel, or scale the data down")
+        require_finite(source.diagonal)
         warn_of_blanks(source.blank)
         return source.diagonal.copy()
 

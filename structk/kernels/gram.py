@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import mmap
 import operator
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
@@ -12,11 +13,12 @@ import numpy as np
 
 from structk._ext.rows import RowSource
 from structk._ext.strips import StripWriter
-from structk.arrays import Array, Integers
+from structk.arrays import Array, Floats, Integers, Items
 from structk.errors import ItemError, warn
+from structk.items import in_blocks, numbered_from
 from structk.memory import memory_limit
 from structk.progress import Progress
-from structk.threads import Check, run_tasks
+from structk.threads import run_tasks
 
 Result = TypeVar("Result")
 _STRIP = 48
@@ -55,7 +57,7 @@ def while_mapping(matrix: Array, prepare: Callable[[], Result], n_threads: int) 
     one_a_page = matrix.reshape(-1)[:: mmap.PAGESIZE // matrix.itemsize]
     touches = [partial(part.fill, 0) for part in np.array_split(one_a_page, 4 * n_threads)]
     tasks: list[Callable[[], Any]] = [prepare, *touches]
-    result: Result = run_tasks(lambda _: operator.call, tasks, n_threads)[0]
+    result: Result = run_tasks(operator.call, tasks, n_threads)[0]
     return result
 
 
@@ -76,27 +78,38 @@ def fill_matrix(
     if n_columns == 0:
         return matrix
     height = _STRIP_ON_DISK if symmetric and isinstance(matrix, np.memmap) else _STRIP
+    own = threading.local()
 
-    def hire(check: Check) -> Callable[[int], None]:
-        writer = StripWriter(source, check)
-
-        def write(first: int) -> None:
-            last = min(first + height, n_rows)
-            bad = writer.write(matrix, first, last, symmetric)
-            if bad >= 0:
-                raise ItemError(
-                    bad,
-                    f"a kernel value is NaN or overflows {matrix.dtype}; "
-                    "normalise the kernel, or scale the data down",
-                )
-            if done is not None:
-                done.advance((last - first) * ((first + last) / n_rows if symmetric else 1))
-
-        return write
+    def write(first: int) -> None:
+        if not hasattr(own, "writer"):
+            own.writer = StripWriter(source)
+        last = min(first + height, n_rows)
+        if (bad := own.writer.write(matrix, first, last, symmetric)) >= 0:
+            raise ItemError(
+                bad,
+                f"a kernel value is NaN or overflows {matrix.dtype}; "
+                "normalise the kernel, or scale the data down",
+            )
+        if done is not None:
+            done.advance((last - first) * ((first + last) / n_rows if symmetric else 1))
 
     # The longest strips go first, so that the threads finish together.
-    run_tasks(hire, range(0, n_rows, height)[:: -1 if symmetric else 1], n_threads)
+    run_tasks(write, range(0, n_rows, height)[:: -1 if symmetric else 1], n_threads)
     return matrix
+
+
+def fill_blocks(
+    source_of: Callable[[Items], RowSource], items: Items, n_threads: int, done: Progress
+) -> Iterator[tuple[Floats, Floats]]:
+    """A block of the items at a time: their rows, and their values against themselves."""
+    blank = []
+    for first, block in in_blocks(items):
+        with numbered_from(first):
+            source = source_of(block)
+            matrix = fill_matrix(source, n_threads=n_threads, done=done)
+        blank.append(first + source.blank)
+        yield matrix, source.diagonal
+    warn_of_blanks(np.concatenate(blank))
 
 
 def warn_of_blanks(blank: Integers, of_others: Integers | None = None) -> None:

@@ -8,12 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from structk._ext.algebra import Weighted
-from structk._ext.rows import RowSource
+from structk._ext.rows import Computed, RowSource
 from structk.arrays import Array, Floats, Integers, Items, Sparse
 from structk.errors import UnsupportedError
 
 #: Turns query items into a source with a column for each machine.
 Scorer = Callable[[Items], RowSource]
+
+
+def zero_rows(diagonal: Floats, n_columns: int) -> RowSource:
+    """Items that match none of the columns."""
+    return Computed(lambda _, start, stop: np.zeros(stop - start), diagonal, n_columns)
 
 
 class Features(NamedTuple):

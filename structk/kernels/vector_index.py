@@ -80,6 +80,20 @@ def squared_norms(matrix: Any) -> Floats:
     return norms
 
 
+def scale_gamma(matrix: Any) -> float:
+    """scikit-learn's gamma="scale": 1 / (width * the variance of all values), or 1 if none."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        if sparse.issparse(matrix):
+            size = float(matrix.shape[0]) * matrix.shape[1]
+            mean = matrix.data.sum() / size
+            variance = (np.sum((matrix.data - mean) ** 2) + (size - matrix.nnz) * mean**2) / size
+        else:
+            variance = matrix.var()
+    if not np.isfinite(variance):
+        raise DataError("the features are so large that their squares overflow; scale them down")
+    return float(1 / (matrix.shape[1] * variance)) if variance > 1e-300 else 1.0
+
+
 class VectorIndex(Index):
     """Dot products. It keeps only the features in use, so an index of billions costs nothing."""
 

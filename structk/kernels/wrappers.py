@@ -125,7 +125,9 @@ def _mark_blank(source: RowSource) -> RowSource:
     return source
 
 
-def require_finite(diagonal: Floats, advice: str) -> None:
+def require_finite(
+    diagonal: Floats, advice: str = "normalise the kernel, or scale the data down"
+) -> None:
     if not np.isfinite(diagonal).all():
         position = int(np.argmin(np.isfinite(diagonal)))
         raise ItemError(position, f"its value against itself overflows; {advice}")

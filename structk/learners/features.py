@@ -17,7 +17,7 @@ from structk.errors import UnsupportedError
 from structk.items import count_items, in_blocks, numbered_from, take_items
 from structk.kernels.base import Kernel
 from structk.kernels.counting import stack_rows
-from structk.kernels.gram import check_output, fill_matrix, warn_of_blanks
+from structk.kernels.gram import check_output, fill_blocks, warn_of_blanks
 from structk.learners.base import store_arguments
 from structk.learners.transformers import IndexTransformer
 from structk.machines.state import array_in
@@ -63,10 +63,8 @@ class FeatureMap(IndexTransformer):
         self._keep(take_items(items, cover))
         while seen < n:  # in stretches that double, so that the index is rebuilt seldom
             with numbered_from(seen):
-                new = seen + np.flatnonzero(
-                    np.concatenate([*self._have_more(items[seen : 2 * seen])])
-                )
-            if len(new):
+                have_more = np.concatenate([*self._have_more(items[seen : 2 * seen])])
+            if len(new := seen + np.flatnonzero(have_more)):
                 cover = np.concatenate([cover, new])
                 self._keep(take_items(items, cover))
             seen *= 2
@@ -150,18 +148,11 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, IndexTransformer):
         """A row for each item, and a column for each landmark."""
         items = self._queries(X)
         check_output(shape := (count_items(items), self._n_features_out), np.float64, None)
-        features, blank = np.empty(shape), []
-        with (
-            track("Features", shape[0], bool(self.verbose)) as done,
-            threadpool_limits(self._threads()),
-        ):
-            for first, block in in_blocks(items):
-                with numbered_from(first):
-                    source = self._indexed().rows(block)
-                    K = fill_matrix(source, n_threads=self._threads(), done=done)
+        features, first, n_threads = np.empty(shape), 0, self._threads()
+        with track("Features", shape[0], bool(self.verbose)) as done, threadpool_limits(n_threads):
+            for K, _ in fill_blocks(self._indexed().rows, items, n_threads, done):
                 np.matmul(K, self.normalization_, out=features[first : first + len(K)])
-                blank.append(first + source.blank)
-        warn_of_blanks(np.concatenate(blank))
+                first += len(K)
         return features
 
     @property

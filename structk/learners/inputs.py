@@ -15,9 +15,9 @@ from sklearn.utils.validation import column_or_1d, validate_data
 from structk.arrays import Array, Floats, Integers, Items
 from structk.checks import check_choice, check_number
 from structk.errors import DataError, ItemError
-from structk.items import count_items
+from structk.items import count_items, is_missing
 from structk.kernels.base import Kernel
-from structk.kernels.vector_index import as_vectors
+from structk.kernels.vector_index import as_vectors, scale_gamma
 from structk.kernels.vectors import RBF, Linear, Polynomial, Sigmoid
 from structk.machines.multiclass import weigh_classes
 from structk.machines.precomputed import as_matrix
@@ -118,24 +118,10 @@ def resolve_kernel(estimator: Any, items: Items, weights: Floats | None = None) 
         if isinstance(items, list):
             raise ValueError("for mappings from feature to value, give gamma as a number")
         counted = items if weights is None or weights.all() else items[np.flatnonzero(weights)]
-        spread = _variance(counted) if gamma == "scale" else 1.0
-        gamma = 1 / (items.shape[1] * spread) if spread > 1e-300 else 1.0
+        gamma = scale_gamma(counted) if gamma == "scale" else 1 / items.shape[1]
     if kernel == "poly":
         return Polynomial(getattr(estimator, "degree", 3), gamma=gamma, coef0=coef0)
     return RBF(gamma) if kernel == "rbf" else Sigmoid(gamma, coef0=coef0)
-
-
-def _variance(matrix: Any) -> float:
-    with np.errstate(over="ignore", invalid="ignore"):
-        if sparse.issparse(matrix):
-            size = float(matrix.shape[0]) * matrix.shape[1]
-            mean = matrix.data.sum() / size
-            variance = (np.sum((matrix.data - mean) ** 2) + (size - matrix.nnz) * mean**2) / size
-        else:
-            variance = matrix.var()
-    if not np.isfinite(variance):
-        raise DataError("the features are so large that their squares overflow; scale them down")
-    return float(variance)
 
 
 def read_weights(sample_weight: Any, n_items: int) -> Floats:
@@ -168,18 +154,12 @@ def read_column(y: Any, n_items: int, name: str = "y") -> Array:
     if column.dtype.kind == "f":
         missing = ~np.isfinite(column)
     elif column.dtype.kind == "O":
-        missing = np.array([_is_missing(value) for value in column])
+        missing = np.array([is_missing(value) or value in (np.inf, -np.inf) for value in column])
     if missing.any():
         value = column[position := int(missing.argmax())]
         shown = {"nan": "NaN", "inf": "infinity", "-inf": "-infinity"}.get(str(value), value)
         raise ItemError(position, f"its {name} is {shown}; remove the item, or give it a value")
     return column
-
-
-def _is_missing(value: Any) -> bool:
-    if isinstance(value, float | np.floating):
-        return not np.isfinite(value)
-    return value is None or type(value).__name__ == "NAType"  # pandas' missing value
 
 
 def read_targets(y: Any, n_items: int) -> Floats:
@@ -237,8 +217,7 @@ def read_class_weight(
     for name, factor in class_weight.items():
         check_number(f"the weight of class {name!r}", factor, at_least=0)
     # A fold may lack a class. A stray name is only a mistake if some class went without.
-    if (stray := [n for n in class_weight if n not in names and class_weight[n]]) and set(
-        names
-    ) - set(class_weight):
+    stray = [name for name, factor in class_weight.items() if factor and name not in names]
+    if stray and not set(names) <= set(class_weight):
         raise ValueError(f"class_weight names {stray[0]!r}, but the classes are {names}")
     return np.array([class_weight.get(name, 1.0) for name in names], dtype=np.float64)

@@ -64,10 +64,8 @@ class MixingClassifier(SupportVectorClassifier):
         sample_weights = read_weights(sample_weight, count_items(items))
         classes, labels = read_classes(y, sample_weights, self.class_weight)
         class_weight = read_class_weight(self.class_weight, classes, labels, sample_weights)
-        weights, scheme = (
-            sample_weights * class_weight[labels],
-            Scheme(len(classes), self.multiclass),
-        )
+        weights = sample_weights * class_weight[labels]
+        scheme = Scheme(len(classes), self.multiclass)
         kernels = [_resolve(kernel, items, sample_weights) for kernel in self.kernels]
         matrices = keep_matrices(kernels, items, settings, self.C * weights.max())
         mixture = Mixture(matrices, settings, scheme, labels, weights, float(self.C))

@@ -13,14 +13,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from structk.checks import check_integer, check_number
 from structk.errors import DataError, warn
-from structk.items import as_items, numbered_from
-from structk.kernels.composite.members import as_list
+from structk.items import as_items, as_list, numbered_from
 from structk.machines.state import array_in, entry_in
 from structk.progress import track
 from structk.structured.oracle import checked_loss, is_compiled, oracle_for
 from structk.structured.problem import CompiledProblem, Problem, as_weights
 from structk.structured.training import train
-from structk.threads import count_threads, run_tasks
+from structk.threads import check_task, count_threads, run_tasks
 
 _DEFAULT_PASSES = 2_000
 _BLOCK = 64  # items decoded at a time
@@ -130,12 +129,12 @@ class StructuredSVM(BaseEstimator):
         weights = as_weights(self.coef_, problem._n_weights if compiled else len(self.coef_))
         with track("Predicting", len(inputs), bool(self.verbose)) as progress:
 
-            def decode_block(first: int, check: Any) -> list[Any]:
+            def decode_block(first: int) -> list[Any]:
                 block, outputs = inputs[first : first + _BLOCK], []
                 with numbered_from(first):
                     decoder = problem._decoder(block, None) if compiled else None
                 for i, x in enumerate(block):
-                    check()
+                    check_task()
                     if decoder is None:
                         outputs.append(problem.decode(x, weights.copy(), None))
                     else:
@@ -143,11 +142,8 @@ class StructuredSVM(BaseEstimator):
                     progress.advance()
                 return outputs
 
-            blocks = run_tasks(
-                lambda check: lambda first: decode_block(first, check),
-                range(0, len(inputs), _BLOCK),
-                count_threads(self.n_jobs) if compiled else 1,
-            )
+            n_threads = count_threads(self.n_jobs) if compiled else 1
+            blocks = run_tasks(decode_block, range(0, len(inputs), _BLOCK), n_threads)
         return [output for block in blocks for output in block]
 
     def score(self, X: Any, y: Any) -> float:

@@ -9,12 +9,12 @@ import numpy as np
 from scipy import sparse
 
 from structk._ext.algebra import Weighted
-from structk._ext.rows import Computed, RowSource
+from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers, Items, Sparse
-from structk.items import count_items, detached, in_blocks, numbered_from, take_items
+from structk.items import count_items, detached, take_items
 from structk.kernels.base import Kernel
-from structk.kernels.gram import fill_matrix, warn_of_blanks
-from structk.kernels.index import Index, Scorer
+from structk.kernels.gram import fill_blocks
+from structk.kernels.index import Index, Scorer, zero_rows
 from structk.machines.precomputed import query_source, square_source
 from structk.machines.state import array_in, entry_in
 from structk.machines.trainer import coefficient_matrix
@@ -84,15 +84,9 @@ class Expansion:
         self, items: Items, n_threads: int = 1, progress: bool = False
     ) -> Iterator[tuple[Floats, Floats]]:
         """Block by block, the machines' scores and the items' values against themselves."""
-        blank = []
         with track("Predicting", count_items(items), progress) as done:
-            for first, block in in_blocks(items):
-                with numbered_from(first):
-                    source = self._source(block)
-                    scores = fill_matrix(source, n_threads=n_threads, done=done)
-                blank.append(first + source.blank)
-                yield scores + self.intercepts, source.diagonal
-        warn_of_blanks(np.concatenate(blank))
+            for scores, diagonal in fill_blocks(self._source, items, n_threads, done):
+                yield scores + self.intercepts, diagonal
 
     def scores(self, items: Items, n_threads: int = 1, progress: bool = False) -> Floats:
         """A column for each machine. `items` come from `kernel._items` or `as_matrix`."""
@@ -108,8 +102,7 @@ class Expansion:
         if self.kernel is None:
             return Weighted(self.rows(items), self.coefficients)
         if len(self.support) == 0:
-            own = self.kernel._index(items).square
-            return Weighted(Computed(lambda *_: (), own.diagonal, 0), self.coefficients)
+            return zero_rows(self.kernel._index(items).square.diagonal, len(self.intercepts))
         if self._scorer is None:
             self._scorer = self.index().fold(self.coefficients)
         return self._scorer(items)
@@ -125,10 +118,8 @@ class Expansion:
     def from_state(cls, state: Mapping[str, Any], n_machines: int) -> Expansion:
         kernel, n_train = entry_in(state, "kernel", Kernel | None), entry_in(state, "n_train", int)
         support = array_in(state, "support", (None,), below=n_train)
-        items, coefficients = (
-            entry_in(state, "items", object),
-            entry_in(state, "coefficients", object),
-        )
+        items = entry_in(state, "items", object)
+        coefficients = entry_in(state, "coefficients", object)
         if not (sparse.issparse(coefficients) and coefficients.shape == (n_machines, len(support))):
             raise ValueError("the coefficients don't fit the support items")
         coefficients = sparse.csr_array(coefficients, dtype=np.float64)

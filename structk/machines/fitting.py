@@ -75,7 +75,6 @@ def deal_folds(labels: Integers, present: np.ndarray, n_folds: int, seed: int) -
     # The legacy generator, whose stream numpy promises never to change.
     shuffled = np.random.RandomState(seed).permutation(np.flatnonzero(present))
     folds = np.full(len(labels), -1)
-    folds[shuffled[np.argsort(labels[shuffled], kind="stable")]] = (
-        np.arange(len(shuffled)) % n_folds
-    )
+    by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    folds[by_class] = np.arange(len(by_class)) % n_folds
     return folds

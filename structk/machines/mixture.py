@@ -46,7 +46,7 @@ def keep_matrices(
     with track("Gram matrices", n * len(kernels), settings.verbose) as done:
         for kernel in kernels:
             source = kernel._index(items).square
-            require_finite(source.diagonal, "normalise the kernel, or scale the data down")
+            require_finite(source.diagonal)
             blank.append(source.blank)
             wide = needs_float64(source.diagonal, largest, settings.tol)
             if n * n * (8 if wide else 4) > room:
@@ -125,5 +125,5 @@ class Mixture:
         self, matrix: RowSource, rows: Integers, coefficients: Floats, columns: Integers
     ) -> Floats:
         """coefficients' matrix[rows, columns]."""
-        space = Workspace(matrix, True, self.settings, lambda: None, Progress())
+        space = Workspace(matrix, True, self.settings, Progress())
         return space.weighted_sum(rows, coefficients, columns)

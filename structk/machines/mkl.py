@@ -17,7 +17,7 @@ from scipy.optimize import minimize
 
 from structk.arrays import Floats
 from structk.machines.mixture import Mixture
-from structk.progress import Progress, track
+from structk.progress import Closing, track
 
 _ATTEMPTS = 4  # each with the SVM solved ten times more exactly than the last
 _MOST_FITS = 200  # in each attempt
@@ -41,13 +41,13 @@ def learn_weights(mixture: Mixture, p: float) -> Weighting:
     """The weights of least gap that were found; that is at most `tol` unless the search failed."""
     n_kernels, settings = len(mixture.matrices), mixture.settings
     with track("Kernel weights", 1, mixture.verbose) as progress:
-        search = _Search(mixture, p, progress)
+        search = _Search(mixture, p, Closing(progress, settings.tol))
         with suppress(_FinishedError):
             for attempt in range(_ATTEMPTS):
                 mixture.settings = replace(settings, tol=settings.tol / 10**attempt)
                 search.descend(search.best.weights if attempt else np.ones(n_kernels))
         search.settle()
-        progress.advance(1 - search.shown)
+        search.closing.finish()
     mixture.settings = settings
     return search.best
 
@@ -60,10 +60,9 @@ def _norm(values: Floats, p: float) -> float:
 class _Search:
     best: Weighting
 
-    def __init__(self, mixture: Mixture, p: float, progress: Progress) -> None:
-        self.mixture, self.p, self.progress = mixture, p, progress
+    def __init__(self, mixture: Mixture, p: float, closing: Closing) -> None:
+        self.mixture, self.p, self.closing, self.tol = mixture, p, closing, mixture.settings.tol
         self.dual_p = math.inf if p == 1 else 1 + 1 / (p - 1)
-        self.tol, self.shown = mixture.settings.tol, 0.0
         self.best = Weighting(np.empty(0), math.inf, np.empty(0), math.inf)
 
     def visit(self, direction: Floats) -> Weighting:
@@ -76,9 +75,7 @@ class _Search:
         self.best = min(found, self.best, key=lambda weighting: weighting.gap)
         if found.gap <= self.tol:
             raise _FinishedError
-        share = max(self.shown, 0.99 * math.log(min(found.gap, 1)) / math.log(min(self.tol, 0.5)))
-        self.progress.advance(share - self.shown, f"gap {found.gap:.2g}, down to {self.tol:g}")
-        self.shown = share
+        self.closing.show(found.gap)
         if any(machine.trouble for machine in fit.machines):
             raise _FinishedError  # an SVM that met its limit gives no slope to go by
         return found

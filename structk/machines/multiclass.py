@@ -129,9 +129,8 @@ class Scheme:
     def winners(self, scores: Floats, break_ties: bool = False) -> Integers:
         """Tied votes go to the earlier class, or with `break_ties` to the more confident."""
         by_votes = self.n_classes == 2 or (self.pairwise and not break_ties)
-        winners: Integers = (self.votes(scores) if by_votes else self.class_scores(scores)).argmax(
-            1
-        )
+        merits = self.votes(scores) if by_votes else self.class_scores(scores)
+        winners: Integers = merits.argmax(axis=1)
         return winners
 
 

@@ -19,7 +19,7 @@ from structk.kernels.wrappers import require_finite
 from structk.progress import track
 from structk.solver.problems import Machine
 from structk.solver.workspace import Settings, Workspace, harmless_error, needs_float64
-from structk.threads import Check, run_tasks
+from structk.threads import run_tasks
 
 Result = TypeVar("Result")
 _SHARED_PART = 0.8  # of the cache, at most
@@ -42,7 +42,7 @@ class Trainer:
         several: bool = False,
         overlap: bool = False,
     ) -> None:
-        require_finite(source.diagonal, "normalise the kernel, or scale the data down")
+        require_finite(source.diagonal)
         warn_of_blanks(source.blank)
         source = source.within(harmless_error(source.n_rows, largest, settings.tol))
         self.source, self.settings = source, settings
@@ -70,12 +70,8 @@ class Trainer:
             n_threads=self.settings.n_threads // n_workers,
         )
         with track("Training", len(jobs) * solves_each, self.settings.verbose) as progress:
-
-            def hire(check: Check) -> Callable[[Callable[[Workspace], Result]], Result]:
-                space = Workspace(self.source, self.wide, own, check, progress)
-                return lambda job: job(space)
-
-            return run_tasks(hire, jobs, n_workers)
+            space = Workspace(self.source, self.wide, own, progress)
+            return run_tasks(lambda job: job(space), jobs, n_workers)
 
 
 def coefficient_matrix(machines: Sequence[Machine], n_items: int) -> Sparse:

@@ -12,7 +12,9 @@ from structk._ext.rows import Pulse
 from structk._ext.smo import Smo
 from structk.arrays import Floats, Integers
 from structk.errors import DataError
+from structk.progress import Closing
 from structk.solver.workspace import Workspace
+from structk.threads import check_task
 
 _ROUND = 1000  # steps between looks at the state
 _SHRINK_TO = 0.6  # the share of variables still in play below which repacking pays
@@ -48,6 +50,11 @@ class Optimum:
     gap: float
 
 
+def refuse_overflow(*results: float) -> None:
+    if not all(map(math.isfinite, results)):
+        raise DataError("the fit overflowed; normalise the kernel, scale the data, or lower C")
+
+
 class UnboundedError(Exception):
     """No hard margin separates the data."""
 
@@ -70,12 +77,12 @@ class Solver:
     def solve(self, lower: Floats, upper: Floats) -> Optimum:
         """The optimum within the box. Without bounds, it may raise UnboundedError."""
         settings, n = self.space.settings, len(self.beta)
-        limit = max(10**7, 100 * n) if settings.max_iter < 0 else settings.max_iter
+        limit = settings.step_limit(n)
         hard = bool(np.isinf(upper).any())
         self.lower, self.upper = np.maximum(lower, -1e100), np.minimum(upper, 1e100)
         if self.dual.split is None and self.beta.any() and (lower < 0).any():
             self.rescale()
-        self.steps, self.shown, self.first_gap = 0, 0.0, math.inf
+        self.steps, self.closing = 0, Closing(self.space.progress, settings.tol)
         self.activate(np.arange(n))
         checked = False
         while True:
@@ -98,7 +105,7 @@ class Solver:
                 self.shrink()
         if hard:
             self.require_a_margin()
-        self.space.progress.advance(1 - self.shown)
+        self.closing.finish()
         del self.smo  # its pulse refers to this solver, and the cycle would keep the cache alive
         return self.optimum()
 
@@ -109,16 +116,8 @@ class Solver:
         self.report()
 
     def report(self) -> None:
-        """Shows how far the gap has closed, on a logarithmic scale."""
-        self.space.check()
-        gap, tol = self.smo.gap, self.space.settings.tol
-        if not (self.space.settings.verbose and math.isfinite(gap)):
-            return
-        self.first_gap = gap if math.isinf(self.first_gap) else max(self.first_gap, gap)
-        closed = math.log(self.first_gap / gap) / math.log(self.first_gap / tol) if gap > tol else 1
-        share = max(self.shown, 0.99 * closed)
-        self.space.progress.advance(share - self.shown, f"gap {gap:.2g}, down to {tol:g}")
-        self.shown = share
+        check_task()
+        self.closing.show(self.smo.gap)
 
     def activate(self, active: Integers) -> None:
         """Hands these variables, whose rows the cache must hold, to a new SMO."""
@@ -220,16 +219,7 @@ class Solver:
             gap, limits = max(gap, top - bottom), [x for x in (top, bottom) if math.isfinite(x)]
             biases.append(float(np.mean(rise[free] if free.any() else limits or [0])))
         quadratic, linear = self.terms()
-        if not np.isfinite([quadratic, linear, *biases]).all():
-            raise DataError("the fit overflowed; normalise the kernel, scale the data, or lower C")
+        refuse_overflow(quadratic, linear, *biases)
         bounded = (self.beta != 0) & ((self.beta == self.lower) | (self.beta == self.upper))
-        objective = quadratic / 2 - linear
-        return Optimum(
-            self.beta.copy(),
-            biases,
-            objective,
-            quadratic,
-            int(bounded.sum()),
-            self.steps,
-            gap,
-        )
+        objective, n_bounded = quadratic / 2 - linear, int(bounded.sum())
+        return Optimum(self.beta.copy(), biases, objective, quadratic, n_bounded, self.steps, gap)

@@ -12,11 +12,12 @@ from threadpoolctl import threadpool_limits
 from structk._ext.ranking import BATCH_ITEMS, Descent, RowDescent, WeightDescent
 from structk._ext.rows import Pulse
 from structk.arrays import Integers, Sparse
-from structk.errors import DataError
-from structk.solver.dual import Optimum
+from structk.progress import Closing
+from structk.solver.dual import Optimum, refuse_overflow
 from structk.solver.pair_newton import Differences, item_coefficients, polish
 from structk.solver.problems import Machine, machine_from
 from structk.solver.workspace import Workspace
+from structk.threads import check_task
 
 _NEWTON_FEATURES = 2000  # at most
 
@@ -73,14 +74,13 @@ class _Run:
 
     def __init__(self, space: Workspace, better: Integers, worse: Integers, C: float) -> None:
         self.space, self.better, self.worse, self.C = space, better, worse, C
-        self.tol, max_iter = space.settings.tol, space.settings.max_iter
-        self.limit = max(10**7, 100 * len(better)) if max_iter < 0 else min(max_iter, 2**62)
-        self.gap, self.widest, self.shown = 1.0, 1.0, 0.0
+        self.tol, self.limit = space.settings.tol, space.settings.step_limit(len(better))
+        self.gap, self.closing = 1.0, Closing(space.progress, self.tol)
 
     def descend(self, descent: Descent, until: int) -> bool:
         """Until the optimum or about that many steps. Says whether there is nothing left to do."""
         while self.tol <= (gap := descent.survey()) < math.inf:
-            self.gap, self.widest = gap, max(self.widest, gap)
+            self.gap = gap
             if descent.steps >= min(until, self.limit):
                 return False
             self.report()
@@ -89,23 +89,18 @@ class _Run:
         return True
 
     def report(self) -> None:
-        """Shows how far the gap has closed, on a logarithmic scale."""
-        self.space.check()
-        closed = math.log(self.widest / self.gap) / (math.log(self.widest / self.tol) or 1)
-        share = max(self.shown, 0.99 * closed)
-        self.space.progress.advance(share - self.shown, f"gap {self.gap:.2g}, down to {self.tol:g}")
-        self.shown = share
+        check_task()
+        self.closing.show(self.gap)
 
     def finish(self, descent: Descent, items: Integers) -> Machine:
         self.descend(descent, self.limit)
-        self.space.progress.advance(1 - self.shown)
+        self.closing.finish()
         alpha = np.asarray(descent.alpha)
         with np.errstate(over="ignore", invalid="ignore"):
             beta = item_coefficients(alpha, self.better, self.worse, len(items))
             quadratic = float(np.sum(beta * np.asarray(descent.scores)))
             objective = quadratic / 2 - float(alpha.sum())
-        if not math.isfinite(objective + self.gap):
-            raise DataError("the fit overflowed; normalise the kernel, scale the data, or lower C")
+        refuse_overflow(objective, self.gap)
         n_bounded = int(np.count_nonzero(alpha == self.C))
         optimum = Optimum(beta, [0.0], objective, quadratic, n_bounded, descent.steps, self.gap)
         return machine_from(self.space, items, optimum)

@@ -1,4 +1,4 @@
-"""What a solver is given besides its problem: settings, cached rows, threads and a pulse."""
+"""What a solver is given besides its problem: settings, cached rows, threads and progress."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from structk._ext.rows import Pulse, RowSource
 from structk._ext.smo import sum_rows
 from structk.arrays import Floats, Integers
 from structk.progress import Progress
-from structk.threads import Check, run_tasks
+from structk.threads import run_tasks
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`cache_size` is in MB. A negative `max_iter` means max(10^7, 100 n) steps."""
+    """`cache_size` is in MB."""
 
     tol: float = 1e-3
     max_iter: int = -1
@@ -28,6 +28,9 @@ class Settings:
     shrinking: bool = True
     n_threads: int = 1
     verbose: bool = False
+
+    def step_limit(self, n_variables: int) -> int:
+        return max(10**7, 100 * n_variables) if self.max_iter < 0 else min(self.max_iter, 2**62)
 
 
 def harmless_error(n_items: int, largest_coefficient: float, tol: float) -> float:
@@ -49,7 +52,6 @@ class Workspace:
     source: RowSource
     wide: bool
     settings: Settings
-    check: Check
     progress: Progress
 
     @contextmanager
@@ -81,6 +83,6 @@ class Workspace:
             first, last = (len(used) * edge // n_parts for edge in (part, part + 1))
             return sum_rows(view, weights, first, last, Pulse())
 
-        parts = run_tasks(lambda _: add_part, range(n_parts), self.settings.n_threads)
+        parts = run_tasks(add_part, range(n_parts), self.settings.n_threads)
         total: Floats = np.sum(parts, axis=0)
         return total

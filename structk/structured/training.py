@@ -6,7 +6,6 @@ steps among the outputs that each example has met so far (Osokin et al. 2016).
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ import numpy as np
 from structk._ext.frank_wolfe import Blocks
 from structk._ext.oracles import Oracle
 from structk.arrays import Floats
-from structk.progress import track
+from structk.progress import Closing, track
 
 _CHEAP_PASSES = 10  # over the outputs already met, after each pass that decodes
 _SMOOTHING = 0.7  # the share of the running mean of the weights that a pass keeps
@@ -42,8 +41,9 @@ def train(
 ) -> Solution:
     """Stops once the duality gap is within `tol` of the objective, or after `max_iter` passes."""
     blocks, n = Blocks(oracle, C), oracle.n_examples
-    mean, shown, due = np.zeros(oracle.n_weights), 0.0, 1
+    mean, due = np.zeros(oracle.n_weights), 1
     with track("Training", 1, verbose) as progress:
+        closing = Closing(progress, tol)
         for n_iter in range(1, max_iter + 1):
             estimate = blocks.sweep(random.permutation(n).astype(np.int64), True)
             for _ in range(_CHEAP_PASSES):
@@ -60,9 +60,6 @@ def train(
                 gap, due = max(objective - dual, 0.0), n_iter + 1 + n_iter // 10
                 if gap <= tol * objective:
                     break
-            closed = math.log(max(share, tol)) / math.log(tol)
-            reached = min(max(shown, closed, n_iter / max_iter), 0.99)
-            progress.advance(reached - shown, f"pass {n_iter}, gap about {share:.2g}")
-            shown = reached
-        progress.advance(1 - shown, f"{n_iter} passes, gap {gap / (objective or 1):.2g}")
+            closing.show(share)
+        closing.finish(f"{n_iter} passes, gap {gap / (objective or 1):.2g}")
     return Solution(weights, objective, gap, n_iter, gap <= tol * objective, blocks.n_misses > 0)

@@ -12,10 +12,10 @@ from scipy import sparse
 
 from structk.arrays import Floats, Integers, Items, Sparse
 from structk.errors import ItemError
+from structk.items import as_list
 from structk.kernels.base import Kernel, check_kernel
 from structk.kernels.composite.decompositions import Decomposition
 from structk.kernels.composite.equality import Delta, describe_key, freeze, key_of
-from structk.kernels.composite.members import as_list
 from structk.kernels.composite.parts import Parts, PartsIndex, Place
 from structk.kernels.counting import CountingKernel, count_matrix
 from structk.kernels.gram import fill_matrix

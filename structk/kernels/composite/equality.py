@@ -12,8 +12,8 @@ from scipy import sparse
 from structk.arrays import Items, Sparse
 from structk.brackets import is_nltk_tree, to_text
 from structk.errors import ItemError
+from structk.items import as_list, libraries_of
 from structk.kernels.base import Kernel
-from structk.kernels.composite.members import as_list
 from structk.kernels.counting import CountIndex, CountingKernel, count_matrix
 from structk.kernels.index import Index
 from structk.kernels.vocabulary import Vocabulary
@@ -91,7 +91,7 @@ def freeze(value: Any, depth: int = 0) -> Hashable:
         return bytes(value)
     if sparse.issparse(value):
         return _SPARSE, freeze({k: v for k, v in value.todok().items() if v}, depth + 1)
-    libraries = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+    libraries = libraries_of(value)
     if "networkx" in libraries and hasattr(value, "adj"):
         content = value.is_directed(), dict(value.nodes(data=True)), value.adj
         return _GRAPH, freeze(content, depth + 1)

@@ -135,7 +135,7 @@ def kernel_distances(kernel: Kernel, X: Any, Y: Any = None, *, n_jobs: int | Non
     source = index.square if symmetric else index.rows(rows)
     own, others = source.diagonal, index.square.diagonal
     for diagonal in (own, others):
-        require_finite(diagonal, "normalise the kernel, or scale the data down")
+        require_finite(diagonal)
     warn_of_blanks(source.blank, None if symmetric else index.square.blank)
     if exact := index.distances(None if symmetric else rows, near=1e-4 * float(others.max())):
         matrix = fill_matrix(exact[0], symmetric=symmetric, n_threads=n_threads)

@@ -8,7 +8,6 @@ from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy import sparse
 
 from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers, Items, Sparse
@@ -17,13 +16,6 @@ from structk.kernels.base import Kernel
 from structk.kernels.index import Features, Index, Scorer, Shares
 
 Answer = TypeVar("Answer")
-
-
-def as_list(items: Items) -> list[Any]:
-    """The items one by one; those of a matrix are its rows."""
-    if sparse.issparse(items):
-        return [items[i : i + 1] for i in range(items.shape[0])]
-    return items if isinstance(items, list) else list(items)
 
 
 def items_for(kernel: Kernel, values: list[Any]) -> Items:

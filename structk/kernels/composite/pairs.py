@@ -13,8 +13,9 @@ from structk.arrays import Items
 from structk.brackets import is_nltk_tree
 from structk.checks import check_flag
 from structk.errors import ItemError
+from structk.items import as_list
 from structk.kernels.base import Kernel, check_kernel
-from structk.kernels.composite.members import MemberIndex, as_list
+from structk.kernels.composite.members import MemberIndex
 from structk.kernels.composite.parts import Parts, PartsIndex, Place
 from structk.kernels.index import Index
 from structk.kernels.wrappers import SumIndex

@@ -13,8 +13,8 @@ import numpy as np
 from structk._ext.rows import Computed, RowSource
 from structk.arrays import Items
 from structk.errors import DataError, ItemError
+from structk.items import as_list
 from structk.kernels.base import Kernel
-from structk.kernels.composite.members import as_list
 from structk.kernels.index import Index
 
 

@@ -12,11 +12,11 @@ from scipy import sparse
 from structk._ext.algebra import Weighted
 from structk._ext.cache import share
 from structk._ext.part_sums import PartSums, Tuples, own_values
-from structk._ext.rows import Computed, RowSource
+from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers, Items, Sparse
 from structk.kernels.base import Kernel
 from structk.kernels.composite.members import blaming, items_for
-from structk.kernels.index import Features, Index, Scorer
+from structk.kernels.index import Features, Index, Scorer, zero_rows
 
 _CACHE_BYTES = 2**27  # for the values between parts, in all places together
 _PARTS_AT_A_TIME = 256  # whose kernel gives the values of their items against themselves
@@ -119,7 +119,7 @@ class PartsIndex(Index):
     ) -> RowSource:
         """The queries against sums of the indexed tuples, with a row of `weights` for each sum."""
         if not sources:
-            return _zeros(diagonal, weights.shape[0])
+            return zero_rows(diagonal, weights.shape[0])
         columns = None if self.linear else self.parts.compiled
         return Weighted(PartSums(sources, queries.compiled, columns, diagonal), weights)
 
@@ -143,7 +143,7 @@ class PartsIndex(Index):
             queries = self.split(items, False)
             diagonal = self.diagonal(queries)
             if not len(queries.groups):
-                return _zeros(diagonal, weights.shape[0])
+                return zero_rows(diagonal, weights.shape[0])
             sources = queries.cached([queries.places[0].ask(scorer)])
             return PartSums(sources, queries.compiled, None, diagonal)
 
@@ -169,7 +169,3 @@ class PartsIndex(Index):
         if not self.linear:
             return super().top_features(coefficients, n)
         return self.indexes[0].top_features(self.parts.counts.T @ coefficients, n)
-
-
-def _zeros(diagonal: Floats, n_columns: int) -> RowSource:
-    return Computed(lambda _, start, stop: np.zeros(stop - start), diagonal, n_columns)

@@ -13,7 +13,7 @@ from scipy import sparse
 from structk._ext.algebra import Combined
 from structk._ext.block_sums import BlockSums, diagonal_blocks
 from structk._ext.paths import count_visits
-from structk._ext.rows import Computed, RowSource
+from structk._ext.rows import RowSource
 from structk._ext.sparse import Postings, SparseRows, Vectors
 from structk.arrays import Floats, Integers, Items, Sparse
 from structk.kernels.base import Kernel, check_kernel
@@ -21,7 +21,7 @@ from structk.kernels.counting import CountingKernel
 from structk.kernels.graphs.attributes import blaming_graphs, node_values, node_vectors
 from structk.kernels.graphs.flatten import check_attribute, flatten, owners, require_at_most
 from structk.kernels.graphs.shortest_path import MOST_NODES
-from structk.kernels.index import Index
+from structk.kernels.index import Index, zero_rows
 from structk.kernels.vectors import Linear
 from structk.kernels.vocabulary import Vocabulary
 
@@ -127,10 +127,7 @@ class NodePairIndex(Index):
 
     def against(self, queries: Nodes) -> RowSource:
         if queries.index is None or self.nodes.index is None:
-            n_columns = len(self.nodes.diagonal)
-            return Computed(
-                lambda _, start, stop: [0] * (stop - start), queries.diagonal, n_columns
-            )
+            return zero_rows(queries.diagonal, len(self.nodes.diagonal))
         with blaming_graphs(queries.graphs, self.kernel.node_attributes):
             index = self.nodes.index
             values = index.square if queries is self.nodes else index.rows(queries.values)

@@ -13,6 +13,7 @@ import numpy as np
 from structk.arrays import Array, Integers, Items
 from structk.checks import check_choice, check_flag
 from structk.errors import DataError, ItemError, warn
+from structk.items import is_missing, libraries_of
 from structk.kernels.vocabulary import Symbols
 
 #: An alphabet's symbols are the places of its letters. DNA's complement is then 3 - symbol.
@@ -127,7 +128,7 @@ def plain(item: Any, position: int = 0) -> Sequence[Any]:
         return item  # type: ignore[no-any-return]
     if isinstance(item, np.ndarray) and item.ndim == 1:
         return list(item.tolist())
-    libraries = {kind.__module__.partition(".")[0] for kind in type(item).__mro__}
+    libraries = libraries_of(item)
     if "Bio" in libraries:
         try:
             return bytes(getattr(item, "seq", item)).decode("latin-1")
@@ -135,8 +136,7 @@ def plain(item: Any, position: int = 0) -> Sequence[Any]:
             raise ItemError(position, f"this {type(item).__name__} has no letters") from None
     if isinstance(item, Sequence) and "nltk" not in libraries:
         return list(item)
-    missing = item is None or (isinstance(item, float) and item != item)
-    found = f"a missing value ({item})" if missing else type(item).__name__
+    found = f"a missing value ({item})" if is_missing(item) else type(item).__name__
     raise ItemError(position, f"expected a string or a list of tokens, not {found}")
 
 

@@ -62,10 +62,8 @@ class GappyPair(WordKernel):
     def _layers(self, sequences: Encoded, vocabulary: Vocabulary) -> Iterator[Layer]:
         word = np.arange(self.k, dtype=np.int64)
         for gap in range(self.max_gap + 1):
-            pattern, tag = (
-                np.concatenate([word, word + self.k + gap]),
-                gap * bool(self.distinct_gaps),
-            )
+            pattern = np.concatenate([word, word + self.k + gap])
+            tag = gap if self.distinct_gaps else 0
             pairs = number_words(
                 sequences.symbols, sequences.offsets, pattern, tag, vocabulary.features
             )

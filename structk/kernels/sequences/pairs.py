@@ -50,9 +50,7 @@ _MOST_COMPARED = 2048
 class PairKernel(StructuredKernel):
     """K(x, y) = the sum over words u of x and v of y of w[distance(u, v)]."""
 
-    @property
-    def _structure(self) -> str:
-        return "sequence"
+    _structure = "sequence"
 
     @property
     def _word(self) -> WordShape:

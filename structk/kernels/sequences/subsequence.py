@@ -56,9 +56,7 @@ class Subsequence(StructuredKernel):
         if float(self.decay) ** (2 * (self.k_min or self.k)) < 1e-290:
             raise ValueError(f"decay={self.decay!r} is so small that every value would round to 0")
 
-    @property
-    def _structure(self) -> str:
-        return "sequence"
+    _structure = "sequence"
 
     def _raw_index(self, items: Items) -> Index:
         return SubsequenceIndex(self, items)

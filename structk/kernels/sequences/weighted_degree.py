@@ -58,9 +58,7 @@ class WeightedDegree(StructuredKernel):
         check_integer("max_shift", self.max_shift, 0, 1000)
         check_alphabet(self.alphabet)
 
-    @property
-    def _structure(self) -> str:
-        return "sequence"
+    _structure = "sequence"
 
     def _raw_index(self, items: Items) -> Index:
         return PositionIndex(self, items)

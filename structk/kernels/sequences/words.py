@@ -37,9 +37,7 @@ class Layer(NamedTuple):
 class WordKernel(CountingKernel):
     """A subclass gives `_alphabet`, `_n_layers` and `_layers`."""
 
-    @property
-    def _structure(self) -> str:
-        return "sequence"
+    _structure = "sequence"
 
     @property
     def _alphabet(self) -> str | None:
