@@ -34,12 +34,12 @@ class Attribution:
 
 
 @contextmanager
-def _explaining(model: Any, target: Any) -> Iterator[tuple[Expansion, Floats]]:
+def _explaining(model: Any, target: Any) -> Iterator[Expansion]:
     machine = machine_of(model, target)
     if len(machine.support) == 0:
         raise UnsupportedError("the model is a constant, so there is nothing to explain")
     try:
-        yield machine, machine.coefficients.toarray()[0]
+        yield machine
     except UnsupportedError as error:
         raise UnsupportedError(f"{machine.kernel!r} can't be explained: {error}") from None
 
@@ -56,10 +56,10 @@ def attribute(model: Any, x: Any, target: Any = None) -> Attribution:
     >>> np.sign(attribute(model, "abxcd").values).tolist()
     [1.0, 1.0, 0.0, -1.0, -1.0]
     """
-    with _explaining(model, target) as (machine, coefficients):
+    with _explaining(model, target) as machine:
         assert machine.kernel is not None
         score = float(machine.scores(machine.kernel._items([x]))[0, 0])
-        values, labels, _ = machine.index().attribute(x, coefficients)
+        values, labels, _ = machine.attribute(x)
     intercept = float(machine.intercepts[0])
     return Attribution(np.asarray(values), labels, intercept, score, x, machine.kernel)
 
@@ -74,5 +74,5 @@ def top_features(model: Any, n: int = 20, target: Any = None) -> list[tuple[str,
     ['ab', 'ba']
     """
     check_integer("n", n, 1)
-    with _explaining(model, target) as (machine, coefficients):
-        return machine.index().top_features(coefficients, n)
+    with _explaining(model, target) as machine:
+        return machine.top_features(n)

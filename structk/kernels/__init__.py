@@ -11,11 +11,8 @@ from structk.kernels.composite import (
     Preference,
     Productions,
     Windows,
-    check_gram,
-    kernel_distances,
-    nearest_psd,
-    normalize_gram,
 )
+from structk.kernels.distances import kernel_distances
 from structk.kernels.expression import parse
 from structk.kernels.graphs import (
     NSPDK,
@@ -29,6 +26,7 @@ from structk.kernels.graphs import (
     WeisfeilerLehman,
     WeisfeilerLehmanAssignment,
 )
+from structk.kernels.matrices import check_gram, nearest_psd, normalize_gram
 from structk.kernels.sequences import (
     GappedKmer,
     GappyPair,

@@ -100,7 +100,9 @@ class CountIndex(Index):
     def attribute(self, item: Any, coefficients: Floats) -> Shares:
         if self.kernel._minimum:
             return super().attribute(item, coefficients)
-        weights = self.counts.matrix.T @ coefficients
+        return self.attribute_features(item, self.counts.matrix.T @ coefficients)
+
+    def attribute_features(self, item: Any, weights: Floats) -> Shares:
         parts, labels = self.kernel._spread(item, Vocabulary(self.vocabulary))
         own = float(self.count([item]).self_products()[0])
         return Shares(parts[:, : len(weights)] @ weights, labels, own)

@@ -75,10 +75,17 @@ class Index:
 
     def top_features(self, coefficients: Floats, n: int) -> list[tuple[str, float]]:
         """The n features of greatest weight in sum_j coefficients[j] K(., item j)."""
-        weights = self.features().matrix.T @ coefficients
+        return self.heaviest(self.features().matrix.T @ coefficients, n)
+
+    def heaviest(self, weights: Floats, n: int) -> list[tuple[str, float]]:
+        """Given a weight for each column of `features`, the greatest n, with their names."""
         best = np.argsort(-weights, kind="stable")[:n]
         return list(zip(self.feature_names(best), weights[best].tolist(), strict=True))
 
     def attribute(self, item: Any, coefficients: Floats) -> Shares:
         """sum_j coefficients[j] K(item, item j), split over the item's parts."""
         raise UnsupportedError("this kernel's score can't be split over the parts of an item")
+
+    def attribute_features(self, item: Any, weights: Floats) -> Shares:
+        """The item's explicit features times their weights, split over its parts."""
+        raise UnsupportedError("this kernel's features can't be split over the parts of an item")

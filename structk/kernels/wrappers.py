@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -62,9 +63,14 @@ class RescaledIndex(Index):
         return self.base.top_features(coefficients * self.scales, n)
 
     def attribute(self, item: Any, coefficients: Floats) -> Shares:
-        values, labels, own = self.base.attribute(item, coefficients * self.scales)
-        scale, diagonal = self.rescale(np.array([own]))
-        return Shares(values * scale[0], labels, float(diagonal[0]))
+        return self.rescale_shares(self.base.attribute(item, coefficients * self.scales))
+
+    def attribute_features(self, item: Any, weights: Floats) -> Shares:
+        return self.rescale_shares(self.base.attribute_features(item, weights))
+
+    def rescale_shares(self, shares: Shares) -> Shares:
+        scale, diagonal = self.rescale(np.array([shares.diagonal]))
+        return Shares(shares.values * scale[0], shares.labels, float(diagonal[0]))
 
 
 class ScaledIndex(RescaledIndex):
@@ -159,8 +165,12 @@ class SumIndex(Index):
         matrix = sparse.hstack([left.matrix, right.matrix], format="csr")
         return Features(matrix, left.diagonal + right.diagonal, left.partial | right.partial)
 
+    @cached_property
+    def n_left(self) -> int:
+        return int(self.left.features().matrix.shape[1])
+
     def feature_names(self, numbers: Integers) -> list[str]:
-        width = self.left.features().matrix.shape[1]
+        width = self.n_left
         left = iter(self.left.feature_names(numbers[numbers < width]))
         right = iter(self.right.feature_names(numbers[numbers >= width] - width))
         return [next(left if number < width else right) for number in numbers]
@@ -171,10 +181,17 @@ class SumIndex(Index):
 
     def attribute(self, item: Any, coefficients: Floats) -> Shares:
         left = self.left.attribute(item, coefficients)
-        right = self.right.attribute(item, coefficients)
-        if list(left.labels) != list(right.labels):
-            raise UnsupportedError("the kernels of this sum split an item into different parts")
-        return Shares(left.values + right.values, left.labels, left.diagonal + right.diagonal)
+        return _add_shares(left, self.right.attribute(item, coefficients))
+
+    def attribute_features(self, item: Any, weights: Floats) -> Shares:
+        left = self.left.attribute_features(item, weights[: self.n_left])
+        return _add_shares(left, self.right.attribute_features(item, weights[self.n_left :]))
+
+
+def _add_shares(left: Shares, right: Shares) -> Shares:
+    if list(left.labels) != list(right.labels):
+        raise UnsupportedError("the kernels of this sum split an item into different parts")
+    return Shares(left.values + right.values, left.labels, left.diagonal + right.diagonal)
 
 
 class GaussianIndex(Index):

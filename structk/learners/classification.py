@@ -18,13 +18,8 @@ from structk.checks import check_choice, check_flag
 from structk.items import count_items
 from structk.kernels.base import Kernel
 from structk.learners.base import KernelMachine, read_settings
-from structk.learners.inputs import (
-    read_class_weight,
-    read_classes,
-    read_items,
-    read_weights,
-    resolve_kernel,
-)
+from structk.learners.inputs import read_items, resolve_kernel
+from structk.learners.targets import read_class_weight, read_classes, read_weights
 from structk.machines.expansion import training_source
 from structk.machines.fitting import Calibration, fit_classes
 from structk.machines.multiclass import Scheme, TwoClassFit
@@ -178,19 +173,7 @@ class SupportVectorClassifier(ClassifierMixin, KernelMachine):
         return -1.0 if len(self.classes_) == 2 else 1.0
 
     def _machine(self, target: Any) -> tuple[int, float]:
-        names, contests = self.classes_.tolist(), self._scheme.contests
-        if target is None and len(names) == 2:
-            return 0, -1.0
-        is_pair = isinstance(target, tuple | list) and len(target) == 2
-        named = list(target) if is_pair else [target]
-        if all(name in names for name in named):
-            first, second = [*map(names.index, named), None][:2]
-            second = 1 - first if len(names) == 2 and not is_pair else second  # type: ignore[operator]
-            for contest, sign in (((first, second), 1.0), ((second, first), -1.0)):
-                if contest in contests:
-                    return contests.index(contest), sign
-        wanted = "a pair of" if self._scheme.pairwise and len(names) > 2 else "one of"
-        raise ValueError(f"target must be {wanted} the classes {names}, not {target!r}")
+        return self._scheme.machine_for(target, self.classes_.tolist())
 
     @property
     def n_iter_(self) -> Integers:

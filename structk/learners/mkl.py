@@ -19,14 +19,8 @@ from structk.kernels.vectors import Linear
 from structk.learners.base import store_arguments
 from structk.learners.classification import SupportVectorClassifier, Training
 from structk.learners.classifiers import SVC
-from structk.learners.inputs import (
-    KERNEL_NAMES,
-    read_class_weight,
-    read_classes,
-    read_items,
-    read_weights,
-    resolve_kernel,
-)
+from structk.learners.inputs import KERNEL_NAMES, read_items, resolve_kernel
+from structk.learners.targets import read_class_weight, read_classes, read_weights
 from structk.machines.expansion import Expansion
 from structk.machines.localized import GatedExpansion, learn_gates
 from structk.machines.mixture import Mixture, add_up, keep_matrices

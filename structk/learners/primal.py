@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import ClassifierMixin
 from sklearn.svm import LinearSVC
 from sklearn.utils.extmath import row_norms
@@ -16,19 +17,16 @@ from sklearn.utils.validation import check_is_fitted
 from structk.arrays import Array, Floats, Items
 from structk.checks import check_choice, check_integer, check_number
 from structk.errors import DataError
-from structk.items import count_items, in_blocks, numbered_from, take_items
+from structk.items import count_items, numbered_from, take_items
 from structk.kernels.base import Kernel
 from structk.kernels.gram import fill_matrix
 from structk.learners.base import KernelEstimator, store_arguments
 from structk.learners.features import FeatureMap, Nystroem, has_features
-from structk.learners.inputs import (
-    read_class_weight,
-    read_classes,
-    read_items,
-    read_weights,
-    resolve_kernel,
-)
-from structk.learners.transformers import GramTransformer
+from structk.learners.inputs import read_items, resolve_kernel
+from structk.learners.targets import read_class_weight, read_classes, read_weights
+from structk.learners.transformers import GramTransformer, IndexTransformer
+from structk.machines.expansion import Expansion, FeatureExpansion
+from structk.machines.multiclass import Scheme
 from structk.machines.state import array_in, classes_in, entry_in
 from structk.memory import memory_limit
 from structk.progress import track
@@ -95,30 +93,18 @@ class PrimalSVC(ClassifierMixin, KernelEstimator):
         check_integer("max_iter", self.max_iter, -1)
         items = read_items(self, self.kernel, X, reset=True)
         weights = read_weights(sample_weight, count_items(items))
-        classes, labels = read_classes(y, weights)
+        classes, labels = read_classes(y, weights, self.class_weight)
         if (kernel := resolve_kernel(self, items, weights)) is None:
             raise ValueError("PrimalSVC computes features, so it can't be precomputed; use SVC")
         weights *= read_class_weight(self.class_weight, classes, labels, weights)[labels]
         present = np.flatnonzero(weights)
-        classes, labels = read_classes(classes[labels[present]], weights[present])
-        items = take_items(items, present)
-
-        mapping: FeatureMap | Nystroem = FeatureMap(kernel, verbose=self.verbose)
+        items, labels, weights = take_items(items, present), labels[present], weights[present]
         with numbered_from(present):
-            if self.n_components is not None or not has_features(kernel, items):
-                shared = {
-                    name: getattr(self, name) for name in ("random_state", "n_jobs", "verbose")
-                }
-                size = 500 if self.n_components is None else self.n_components
-                check_integer("n_components", size, 1)
-                _require_room(len(present), min(size, len(present)), exact=False)
-                mapping = Nystroem(kernel, n_components=size, **shared)
-            else:
-                _require_room(len(present), _mean_features(kernel, items), exact=True)
+            mapping = self._choose_mapping(kernel, items)
             features = mapping.fit(items).transform(items)
         if features.shape[1] == 0:
             raise DataError(f"no item has any feature under {kernel!r}; they may all be too short")
-        stiffness = self.C * (weights[present] * (row_norms(features, squared=True) + 1)).max()
+        stiffness = self.C * (weights * (row_norms(features, squared=True) + 1)).max()
         linear = LinearSVC(
             C=self.C,
             dual=True if stiffness <= _STIFFEST_DUAL else "auto",
@@ -127,30 +113,51 @@ class PrimalSVC(ClassifierMixin, KernelEstimator):
             random_state=self.random_state,
         )
         with track("Training", 1, bool(self.verbose)) as done:
-            _interruptibly(lambda: linear.fit(features, labels, weights[present]))
+            _interruptibly(lambda: linear.fit(features, labels, weights))
             done.advance()
 
-        self._mapping, self._weights = mapping.set_params(verbose=False), linear.coef_
+        self.classes_, self.n_iter_ = classes, int(linear.n_iter_)
         if isinstance(mapping, Nystroem):  # folded into weights on the landmarks
-            self._mapping = GramTransformer(kernel, n_jobs=self.n_jobs).fit(mapping.components_)
-            self._weights = linear.coef_ @ mapping.normalization_
-        self.classes_, self.intercept_, self.n_iter_ = (
-            classes,
-            linear.intercept_,
-            int(linear.n_iter_),
-        )
+            landmarks = GramTransformer(kernel).fit(mapping.components_)
+            self._keep(landmarks, linear.coef_ @ mapping.normalization_, linear.intercept_)
+        else:
+            self._keep(mapping.set_params(verbose=False), linear.coef_, linear.intercept_)
         return self
+
+    def _choose_mapping(self, kernel: Kernel, items: Items) -> FeatureMap | Nystroem:
+        n = count_items(items)
+        if self.n_components is None and has_features(kernel, items):
+            _require_room(n, _mean_features(kernel, items), exact=True)
+            return FeatureMap(kernel, verbose=self.verbose)
+        size = 500 if self.n_components is None else self.n_components
+        check_integer("n_components", size, 1)
+        _require_room(n, min(size, n), exact=False)
+        shared = {name: getattr(self, name) for name in ("random_state", "n_jobs", "verbose")}
+        return Nystroem(kernel, n_components=size, **shared)
+
+    def _keep(self, mapping: IndexTransformer, weights: Floats, intercepts: Floats) -> None:
+        self._mapping, self._weights, self.intercept_ = mapping, weights, intercepts
+        n = count_items(mapping._items)
+        kept = mapping._kernel, mapping._items, np.arange(n), n
+        if isinstance(mapping, FeatureMap):
+            self._expansion: Expansion = FeatureExpansion(*kept, weights, intercepts)
+        else:
+            self._expansion = Expansion(*kept, sparse.csr_array(weights), intercepts)
+        self._expansion._index = mapping._indexed()
+
+    def _fitted(self) -> Expansion:
+        check_is_fitted(self, "classes_")
+        return self._expansion
+
+    def _machine(self, target: Any) -> tuple[int, float]:
+        scheme = Scheme(len(self.classes_), "ova")
+        machine, sign = scheme.machine_for(target, self.classes_.tolist())
+        return machine, -sign if scheme.pairwise else sign  # LIBLINEAR's rises towards the second
 
     def decision_function(self, X: Any) -> Floats:
         """A column for each class, or for two classes one score that rises towards the second."""
-        check_is_fitted(self, "classes_")
-        items, parts = read_items(self, self._mapping._kernel, X, reset=False), []
-        with track("Predicting", count_items(items), bool(self.verbose)) as done:
-            for first, block in in_blocks(items):
-                with numbered_from(first):
-                    parts.append(self._mapping.transform(block) @ self._weights.T)
-                done.advance(len(parts[-1]))
-        scores: Floats = np.concatenate(parts) + self.intercept_
+        items = read_items(self, self._fitted().kernel, X, reset=False)
+        scores = self._expansion.scores(items, self._threads(), bool(self.verbose))
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> Array:
@@ -180,10 +187,12 @@ class PrimalSVC(ClassifierMixin, KernelEstimator):
     def _set_state(self, state: Mapping[str, Any]) -> None:
         super()._set_state(state)
         self.classes_, self.n_iter_ = classes_in(state), entry_in(state, "n_iter", int)
-        self._mapping = entry_in(state, "mapping", FeatureMap | GramTransformer)
         n_machines = 1 if len(self.classes_) == 2 else len(self.classes_)
-        self._weights = array_in(state, "weights", (n_machines, None))
-        self.intercept_ = array_in(state, "intercepts", (n_machines,))
+        self._keep(
+            entry_in(state, "mapping", FeatureMap | GramTransformer),
+            array_in(state, "weights", (n_machines, None)),
+            array_in(state, "intercepts", (n_machines,)),
+        )
         probe = self._probe()
         slack = 1e-9 * (np.abs(self._weights).sum() + np.abs(probe).max())
         if not np.allclose(probe, array_in(state, "probe", probe.shape), rtol=0, atol=slack):

@@ -12,7 +12,8 @@ from structk.checks import check_number
 from structk.errors import DataError
 from structk.items import count_items
 from structk.learners.base import KernelMachine, read_settings, store_arguments
-from structk.learners.inputs import read_items, read_targets, resolve_kernel
+from structk.learners.inputs import read_items, resolve_kernel
+from structk.learners.targets import read_targets
 from structk.machines.ranking import fit_ranking
 from structk.rankings import list_pairs, number_groups, pairwise_accuracy
 

@@ -12,7 +12,8 @@ from structk.arrays import Floats
 from structk.checks import check_number
 from structk.items import count_items
 from structk.learners.base import KernelMachine, read_settings, store_arguments
-from structk.learners.inputs import read_items, read_targets, read_weights, resolve_kernel
+from structk.learners.inputs import read_items, resolve_kernel
+from structk.learners.targets import read_targets, read_weights
 from structk.machines.expansion import training_source
 from structk.machines.fitting import fit_one
 from structk.solver.problems import Machine, epsilon_svr, nu_svr

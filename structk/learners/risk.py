@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from structk.arrays import Array, Floats
 from structk.checks import check_number
 from structk.learners.base import store_arguments
-from structk.learners.inputs import read_column, read_weights
+from structk.learners.targets import read_column, read_weights
 from structk.machines.state import array_in, entry_in
 
 

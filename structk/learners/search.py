@@ -17,14 +17,8 @@ from structk.errors import DataError
 from structk.items import count_items, take_items
 from structk.learners.base import store_arguments
 from structk.learners.classification import SupportVectorClassifier, Training
-from structk.learners.inputs import (
-    as_data_errors,
-    read_class_weight,
-    read_classes,
-    read_column,
-    read_items,
-    resolve_kernel,
-)
+from structk.learners.inputs import as_data_errors, read_items, resolve_kernel
+from structk.learners.targets import read_class_weight, read_classes, read_column
 from structk.machines.expansion import training_source
 from structk.machines.multiclass import Scheme, TwoClassFit, soft_margin
 from structk.machines.selection import held_out_scores

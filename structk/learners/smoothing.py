@@ -15,14 +15,8 @@ from structk.errors import warn
 from structk.items import count_items, detached, in_blocks, numbered_from, take_items
 from structk.kernels.gram import fill_matrix
 from structk.learners.base import KernelEstimator, store_arguments
-from structk.learners.inputs import (
-    read_class_weight,
-    read_classes,
-    read_items,
-    read_targets,
-    read_weights,
-    resolve_kernel,
-)
+from structk.learners.inputs import read_items, resolve_kernel
+from structk.learners.targets import read_class_weight, read_classes, read_targets, read_weights
 from structk.machines.expansion import Expansion, training_source
 from structk.machines.state import classes_in, entry_in
 from structk.progress import track

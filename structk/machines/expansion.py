@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -9,12 +10,13 @@ import numpy as np
 from scipy import sparse
 
 from structk._ext.algebra import Weighted
+from structk._ext.matrix import Stored
 from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers, Items, Sparse
 from structk.items import count_items, detached, take_items
 from structk.kernels.base import Kernel
 from structk.kernels.gram import fill_blocks
-from structk.kernels.index import Index, Scorer, zero_rows
+from structk.kernels.index import Index, Scorer, Shares, zero_rows
 from structk.machines.precomputed import query_source, square_source
 from structk.machines.state import array_in, entry_in
 from structk.machines.trainer import coefficient_matrix
@@ -75,10 +77,19 @@ class Expansion:
 
     def only(self, machine: int, sign: float = 1.0) -> Expansion:
         """One machine, perhaps turned round, on the same index."""
-        weights = self.coefficients[[machine]] * sign, self.intercepts[[machine]] * sign
-        single = Expansion(self.kernel, self.items, self.support, self.n_train, *weights)
+        single = copy.copy(self)
+        single.coefficients = self.coefficients[[machine]] * sign
+        single.intercepts = self.intercepts[[machine]] * sign
         single._index = self.index() if self.kernel is not None and len(self.support) else None
         return single
+
+    def attribute(self, item: Any) -> Shares:
+        """The first machine's score, but for its intercept, split over the item's parts."""
+        return self.index().attribute(item, self.coefficients[[0]].toarray()[0])
+
+    def top_features(self, n: int) -> list[tuple[str, float]]:
+        """The first machine's features of greatest weight."""
+        return self.index().top_features(self.coefficients[[0]].toarray()[0], n)
 
     def blocks(
         self, items: Items, n_threads: int = 1, progress: bool = False
@@ -130,3 +141,24 @@ class Expansion:
             raise ValueError("the support items don't fit their positions")
         intercepts = array_in(state, "intercepts", (n_machines,))
         return cls(kernel, items, support, n_train, coefficients, intercepts)
+
+
+class FeatureExpansion(Expansion):
+    """Machine m scores x as coefficients[m] . features(x) + intercepts[m].
+
+    The coefficients are dense, and the items serve only to number the features.
+    """
+
+    def _source(self, items: Items) -> RowSource:
+        assert self.kernel is not None
+        features, diagonal, _ = self.index().features(items)
+        source = Stored(features @ self.coefficients.T, diagonal)
+        if self.kernel._structure != "vector":
+            source.blank = np.flatnonzero(diagonal == 0)
+        return source
+
+    def attribute(self, item: Any) -> Shares:
+        return self.index().attribute_features(item, self.coefficients[0])
+
+    def top_features(self, n: int) -> list[tuple[str, float]]:
+        return self.index().heaviest(self.coefficients[0], n)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -67,6 +68,20 @@ class Scheme:
     @property
     def n_machines(self) -> int:
         return self.n_classes * (self.n_classes - 1) // 2 if self.pairwise else self.n_classes
+
+    def machine_for(self, target: Any, names: list[Any]) -> tuple[int, float]:
+        """The machine that scores towards a class or a pair, and the sign that makes it do so."""
+        if target is None and self.n_classes == 2:
+            return 0, -1.0
+        named = list(target) if isinstance(target, tuple | list) and len(target) == 2 else [target]
+        if all(name in names for name in named):
+            first, other = names.index(named[0]), names.index(named[-1])
+            second = other if len(named) == 2 else 1 - first if self.n_classes == 2 else None
+            for contest, sign in (((first, second), 1.0), ((second, first), -1.0)):
+                if contest in (contests := self.contests):
+                    return contests.index(contest), sign
+        wanted = "a pair of" if self.pairwise and self.n_classes > 2 else "one of"
+        raise ValueError(f"target must be {wanted} the classes {names}, not {target!r}")
 
     def sides(self, labels: Integers, weights: Floats) -> list[tuple[Integers, Integers]]:
         """The items on either side of each contest. Those of weight 0 take no part."""

@@ -6,6 +6,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from structk import Nystroem, PrimalSVC, datasets, load, save
+from structk.explain import attribute, top_features, variant_effects
 from structk.kernels import Spectrum, SubsetTree
 
 SPLICE, QUESTIONS = datasets.load("splice"), datasets.load("questions")
@@ -50,3 +51,27 @@ def test_items_that_are_all_too_short_and_pairs_of_classes_are_refused():
         PrimalSVC(Spectrum(5), multiclass="ova").fit(["ACGT", "AAAA"], [0, 1])
     with pytest.raises(ValueError, match="multiclass must be one of 'ova'"):
         PrimalSVC(Spectrum(2), multiclass="ovo").fit(["ACGT", "AAAA"], [0, 1])
+
+
+def test_the_top_features_are_the_greatest_weights_of_the_model_made_by_hand():
+    words = CountVectorizer(analyzer="char", ngram_range=(4, 4), lowercase=False)
+    X, y = SPLICE.X[:600], SPLICE.y[:600]
+    theirs = LinearSVC(tol=1e-7).fit(normalize(words.fit_transform(X)), y)
+    ours = PrimalSVC(Spectrum(4), tol=1e-7).fit(X, y)
+    for target, weights in zip(theirs.classes_, theirs.coef_, strict=True):
+        best = np.argsort(-weights)[:5]
+        names, values = zip(*top_features(ours, 5, target=target), strict=True)
+        assert list(names) == words.get_feature_names_out()[best].tolist()
+        assert_allclose(values, weights[best], atol=1e-4)
+
+
+@pytest.mark.parametrize("n_components", [None, 50])
+def test_shares_and_variant_effects_agree_with_the_scores(n_components):
+    X, y = SPLICE.X[:300], SPLICE.y[:300] == "ei"
+    model = PrimalSVC(Spectrum(2) + 0.5 * Spectrum(5), n_components=n_components).fit(X, y)
+    scores = model.decision_function(SPLICE.X[300:302])
+    for target, sign in (None, 1), (True, 1), (False, -1):
+        shares = attribute(model, SPLICE.X[300], target=target)
+        assert shares.labels == list(SPLICE.X[300])
+        assert_allclose([shares.score, shares.values.sum() + shares.intercept], sign * scores[0])
+    assert_allclose(variant_effects(model, SPLICE.X[300:301], SPLICE.X[301:302]), np.diff(scores))

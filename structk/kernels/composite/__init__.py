@@ -1,15 +1,9 @@
-"""Kernels made of kernels on parts, fields and pairs, and tools for Gram matrices."""
+"""Kernels made of kernels on parts, fields and pairs."""
 
 from structk.kernels.composite.convolution import Convolution
 from structk.kernels.composite.decompositions import Edges, Productions, Windows
 from structk.kernels.composite.equality import Delta
 from structk.kernels.composite.field import Field
-from structk.kernels.composite.matrices import (
-    check_gram,
-    kernel_distances,
-    nearest_psd,
-    normalize_gram,
-)
 from structk.kernels.composite.pairs import PairSum, Preference
 from structk.kernels.composite.pairwise import Pairwise
 
@@ -23,8 +17,4 @@ __all__ = [
     "Preference",
     "Productions",
     "Windows",
-    "check_gram",
-    "kernel_distances",
-    "nearest_psd",
-    "normalize_gram",
 ]

@@ -77,3 +77,6 @@ class MemberIndex(Index):
 
     def attribute(self, item: Any, coefficients: Floats) -> Shares:
         return self.ask(lambda one: self.base.attribute(one[0], coefficients), [item])
+
+    def attribute_features(self, item: Any, weights: Floats) -> Shares:
+        return self.ask(lambda one: self.base.attribute_features(one[0], weights), [item])

@@ -11,11 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from structk._ext.algebra import Weighted
-from structk._ext.masks import Masked, MaskRows
 from structk._ext.packed import TableRows, Words
-from structk._ext.pairs import Buckets, PairRows
 from structk._ext.rows import RowSource
-from structk._ext.sparse import Postings, SparseRows, Vectors
 from structk.arrays import Floats, Integers, Items, Sparse
 from structk.errors import UnsupportedError
 from structk.kernels.base import StructuredKernel
@@ -30,19 +27,14 @@ from structk.kernels.sequences.encoding import (
     plain,
     spell,
 )
-from structk.kernels.sequences.hamming import Profile, eigenvalues
+from structk.kernels.sequences.hamming import Profile
 from structk.kernels.sequences.pair_features import PairFeatures, Variants, first_strand
-from structk.kernels.sequences.pair_plans import (
-    count_planes,
-    masks_cost,
-    masks_for,
-    plan_scan,
-    table_cost,
-)
+from structk.kernels.sequences.pair_finders import PairWeights, Scanned, choose_finder
+from structk.kernels.sequences.pair_plans import count_planes
 
 LONGEST_WORD = 32
-#: Entries in all the tables of an index's items, and of a model's machines.
-_MOST_FOR_ITEMS, _MOST_FOR_MACHINES = 2**24, 2**26
+#: Entries in the tables of all a model's machines.
+_MOST_FOR_MACHINES = 2**26
 #: An item with more words is compared with itself through buckets, not pair by pair.
 _MOST_COMPARED = 2048
 
@@ -84,14 +76,10 @@ class PairIndex(Index):
     def __init__(self, kernel: PairKernel, items: Items) -> None:
         self.kernel, self.shape, self.centering = kernel, kernel._word, kernel._centering()
         self.n_letters = len(LETTERS[self.shape.alphabet or "dna"])
-        weights, length = kernel._weights(self.n_letters), self.shape.length
-        self.by_distance = np.trim_zeros(np.array(weights, dtype=np.float64), "b")
-        self.eigenvalues = np.array(eigenvalues(weights, self.n_letters), dtype=np.float64)
-        self.eigenvalues /= float(self.n_letters) ** length  # the transform there and back
-        self.table_cost = table_cost(length, self.n_letters)
+        self.weights = PairWeights(kernel._weights(self.n_letters), self.n_letters)
         self.sequences = encode(items, self.shape.alphabet)
         self.words = self.pack(self.sequences)
-        self.finder = self.choose_finder(self.words)
+        self.finder = choose_finder(self.weights, self.words)
         self.square = self.finder.rows(self.words, self.diagonal(self.words))
         self.latest: tuple[list[bytes], Folded] | None = None
 
@@ -100,25 +88,12 @@ class PairIndex(Index):
         peak, half_life = self.centering if centered else (1, 1.0)
         return Words(sequences.symbols, sequences.offsets, *layout, peak, half_life)
 
-    def choose_finder(self, words: Words) -> Scanned | Smoothed | ByMasks:
-        scanned, entries = Scanned(self, words), words.n_items * 4**words.length
-        if self.shape.alphabet == "protein" and not words.weighted:
-            cost = masks_cost(
-                words.length, len(self.by_distance) - 1, self.n_letters, words.n_words
-            )
-            return ByMasks(self, words, cost) if cost < scanned.cost else scanned
-        if entries > _MOST_FOR_ITEMS:
-            return scanned
-        making = words.n_items * self.table_cost + 20 * entries
-        cost = making + 0.2 * words.n_words * words.n_items
-        return Smoothed(self, words) if cost < scanned.cost * words.n_words else scanned
-
     def diagonal(self, words: Words) -> Floats:
-        totals = words.self_sums(self.by_distance, _MOST_COMPARED)
+        totals = words.self_sums(self.weights.by_distance, _MOST_COMPARED)
         for i in np.flatnonzero(np.diff(words.ends) > _MOST_COMPARED):
             first, last = words.ends[i : i + 2]
             item = words.regroup(np.arange(first, last), np.array([0, last - first]))
-            totals[i] = Scanned(self, item).rows(item, np.zeros(1)).row(0)[0]
+            totals[i] = Scanned(self.weights, item).rows(item, np.zeros(1)).row(0)[0]
         return totals
 
     def rows(self, items: Items) -> RowSource:
@@ -154,7 +129,7 @@ class PairIndex(Index):
     def top_features(self, coefficients: Floats, n: int) -> list[tuple[str, float]]:
         """Among all words if they fit in a table, and else among those of the indexed items."""
         length, both = self.shape.length, self.shape.both_strands
-        if math.isfinite(self.table_cost):
+        if math.isfinite(self.weights.table_cost):
             table = self.folded(sparse.csr_array(coefficients[None])).tables()[0]
             n_best = min(n * (1 + both), len(table))
             codes = np.argpartition(-table, n_best - 1)[:n_best]
@@ -165,7 +140,7 @@ class PairIndex(Index):
         words, first = np.unique(
             first_strand(words)[0] if both else words, axis=0, return_index=True
         )
-        if math.isfinite(self.table_cost):
+        if math.isfinite(self.weights.table_cost):
             weights = table[codes[first]]
         else:
             weights = self.word_weights(Encoded.of_rows(words), coefficients, False)
@@ -188,55 +163,6 @@ class PairIndex(Index):
         return [self.explicit.name(number) for number in numbers.tolist()]
 
 
-class Scanned:
-    """Finds the near words through buckets. `cost` is that of one query word."""
-
-    def __init__(self, index: PairIndex, words: Words) -> None:
-        self.words, self.by_distance, self.eigenvalues = words, index.by_distance, index.eigenvalues
-        cost, self.keys = plan_scan(
-            words.length, len(self.by_distance) - 1, index.n_letters, words.n_words
-        )
-        self.cost = cost * (1 + words.both_strands)
-        self.most_scanned = (index.table_cost + 2 * words.n_words) / self.cost
-        self.buckets: list[Buckets] = []
-
-    def rows(self, queries: Words, diagonal: Floats) -> RowSource:
-        self.buckets = self.buckets or [Buckets(self.words, *key) for key in self.keys]
-        weights = self.by_distance, self.eigenvalues
-        return PairRows(queries, self.buckets, *weights, self.most_scanned, diagonal)
-
-
-class ByMasks:
-    """For short protein words: a spectrum kernel for each mask of kept positions."""
-
-    def __init__(self, index: PairIndex, words: Words, cost: float) -> None:
-        self.cost = cost
-        self.masked: Masked | None = None
-        self.arguments = words, index.n_letters, *masks_for(index.by_distance, words.length)
-
-    def rows(self, queries: Words, diagonal: Floats) -> RowSource:
-        self.masked = self.masked or Masked(*self.arguments)
-        return MaskRows(queries, self.masked, diagonal)
-
-
-class Smoothed:
-    """For short DNA words: holds every word's value against every item, and adds those up."""
-
-    def __init__(self, index: PairIndex, words: Words) -> None:
-        n, size = words.n_items, 4**words.length
-        values = words.tables(sparse.eye_array(n, format="csr"), index.eigenvalues).ravel()
-        columns = np.tile(np.arange(size, dtype=np.int32), n)
-        arrays = values, columns, np.arange(0, n * size + 1, size, dtype=np.int32)
-        self.postings = Postings(Vectors(sparse.csr_array(arrays, shape=(n, size))))
-        self.cost = 0.2 * n
-
-    def rows(self, queries: Words, diagonal: Floats) -> RowSource:
-        arrays = queries.word_weights.astype(np.float64), queries.codes(), queries.ends.copy()
-        counts = sparse.csr_array(arrays, shape=(queries.n_items, 4**queries.length))
-        counts.sum_duplicates()
-        return SparseRows(Vectors(counts), self.postings, diagonal=diagonal)
-
-
 class Folded:
     """A model's machines, which score through a table of all words where that pays."""
 
@@ -244,7 +170,7 @@ class Folded:
         self.index, self.coefficients = index, coefficients.copy()
         n_machines = coefficients.shape[0]
         fits = n_machines * 4**index.shape.length <= _MOST_FOR_MACHINES
-        self.cost = n_machines * index.table_cost if fits else math.inf
+        self.cost = n_machines * index.weights.table_cost if fits else math.inf
         self.made: Floats | None = None
         self.lock = threading.Lock()
 
@@ -252,7 +178,8 @@ class Folded:
         if self.made is None:
             with self.lock:
                 if self.made is None:
-                    self.made = self.index.words.tables(self.coefficients, self.index.eigenvalues)
+                    words, weights = self.index.words, self.index.weights
+                    self.made = words.tables(self.coefficients, weights.eigenvalues)
         return self.made
 
     def score(self, queries: Words) -> RowSource:

@@ -187,3 +187,10 @@ def test_a_graph_whose_cost_explodes_is_refused(kernel, make, message):
     nx.set_node_attributes(graph, 1, getattr(kernel, "node_attributes", "label"))
     with pytest.raises(DataError, match=f"item 1: .*{message}"):
         kernel([MOLECULES[0] if not isinstance(kernel, GraphHopper) else nx.Graph(), graph])
+
+
+@pytest.mark.parametrize("kind", [VertexHistogram, ShortestPath])
+def test_edge_labels_that_would_be_ignored_are_refused(kind):
+    assert kind(edge_label=None) == kind()
+    with pytest.raises(ValueError, match="ignores edge labels"):
+        kind(edge_label="label")

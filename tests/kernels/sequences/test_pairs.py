@@ -15,7 +15,7 @@ from structk._ext.packed import TableRows
 from structk._ext.pairs import Buckets, PairRows
 from structk.kernels import RBF, GappedKmer, Mismatch, Spectrum
 from structk.kernels.gram import fill_matrix
-from structk.kernels.sequences import pairs
+from structk.kernels.sequences import pair_finders, pairs
 from tests.kernels.contract import Contract, assert_close, cases
 from tests.kernels.sequences.samples import (
     MESSY,
@@ -128,7 +128,7 @@ def test_any_pair_of_keys_finds_each_near_pair_once(draws, length, protein):
 
     def gram(*keys):
         buckets = [Buckets(index.words, *key) for key in keys]
-        weights = index.by_distance, index.eigenvalues
+        weights = index.weights.by_distance, index.weights.eigenvalues
         source = PairRows(index.words, buckets, *weights, math.inf, index.square.diagonal)
         return fill_matrix(source, symmetric=len(keys) == 2)
 
@@ -139,11 +139,14 @@ def test_any_pair_of_keys_finds_each_near_pair_once(draws, length, protein):
 @pytest.mark.parametrize("kernel", [Mismatch(4, m=2), GappedKmer(7, k=4, center_weight=(9, 5))])
 def test_buckets_and_both_kinds_of_table_agree(kernel):
     index = pairs.PairIndex(kernel, [*random_sequences(80, 0, 200), "A" * 900])
-    scanned, by_table = pairs.Scanned(index, index.words), pairs.Scanned(index, index.words)
+    scanned, by_table = (
+        pair_finders.Scanned(index.weights, index.words),
+        pair_finders.Scanned(index.weights, index.words),
+    )
     scanned.most_scanned, by_table.most_scanned = math.inf, 0
     expected, *others = (
         fill_matrix(finder.rows(index.words, index.square.diagonal))
-        for finder in (scanned, by_table, pairs.Smoothed(index, index.words))
+        for finder in (scanned, by_table, pair_finders.Smoothed(index.weights, index.words))
     )
     assert_close(expected.diagonal(), index.square.diagonal)
     for K in others:
@@ -162,7 +165,10 @@ def test_masks_agree_with_buckets(kernel):
     index = pairs.PairIndex(kernel, random_sequences(40, 0, 700, "ACDEFGHIKLMNPQRSTVWYXAAAYYY"))
     expected, masked = (
         finder.rows(index.words, index.square.diagonal)
-        for finder in (pairs.Scanned(index, index.words), pairs.ByMasks(index, index.words, 0))
+        for finder in (
+            pair_finders.Scanned(index.weights, index.words),
+            pair_finders.ByMasks(index.weights, index.words, 0),
+        )
     )
     assert_close(fill_matrix(masked), fill_matrix(expected))
     assert_array_equal(masked.row(3, 11, 29), masked.row(3)[11:29])

@@ -14,6 +14,7 @@ from tests.kernels.sequences.samples import (
     peer_cases,
     random_sequences,
 )
+from tests.learners.habits import check_ctrl_c
 from tests.slow_kernels import sequences as slow
 
 
@@ -64,3 +65,7 @@ def test_the_item_of_another_length_is_named():
     with pytest.raises(DataError, match="item 1: its length is 5"):
         WeightedDegree()(["ACGT", "ACGTA"], ["ACGT"])
     assert_allclose(WeightedDegree(alphabet="protein")(["MKV*", "mkv"]), 1)
+
+
+def test_ctrl_c_stops_even_one_long_sequence():
+    check_ctrl_c(lambda: WeightedDegree(max_shift=1000)(["ACGT" * 5_000_000]))

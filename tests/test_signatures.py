@@ -3,7 +3,6 @@ import inspect
 import pytest
 
 import structk
-from structk import kernels
 from structk.kernels.expression import public_classes
 
 LEARNERS = [name for name in structk.__all__ if hasattr(getattr(structk, name), "fit")]
@@ -14,10 +13,3 @@ CLASSES = [*public_classes().values(), *(getattr(structk, name) for name in LEAR
 def test_optional_arguments_after_the_first_are_keyword_only(kind):
     later = list(inspect.signature(kind).parameters.values())[1:]
     assert [p.name for p in later if p.default is not p.empty and p.kind != p.KEYWORD_ONLY] == []
-
-
-@pytest.mark.parametrize("kind", [kernels.VertexHistogram, kernels.ShortestPath])
-def test_edge_labels_that_would_be_ignored_are_refused(kind):
-    assert kind(edge_label=None) == kind()
-    with pytest.raises(ValueError, match="ignores edge labels"):
-        kind(edge_label="label")
