@@ -63,12 +63,10 @@ class Dataset:
 
 
 def concatenate(parts: Sequence[Dataset]) -> Dataset:
-    """Joins data sets that hold the same sort of item."""
+    """Joins data sets that have passed `check_alike`."""
     first = parts[0]
     if len(parts) == 1:
         return first
-    for part in parts[1:]:
-        check_alike(first, part)
 
     def joined(name: str) -> Any:
         values = [getattr(part, name) for part in parts]

@@ -22,7 +22,7 @@ from structk.io.options import Options
 from structk.io.properties import annotate
 from structk.io.source import Entry, RecordError, Source
 
-_TOKEN = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}")
+_TOKEN = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}|\d+(?: +\S+){9}")
 _FIELDS = "id", "form", "lemma", "upos", "xpos", "morphology", "head", "deprel"
 
 
@@ -35,9 +35,11 @@ class _Word(NamedTuple):
 
 def recognise(lines: list[str]) -> bool:
     # Unlike a table of ten numbers, it has a head and then a relation.
-    tokens = [line.split("\t") for line in lines if _TOKEN.fullmatch(line)]
+    tokens = [
+        line.split("\t" if "\t" in line else None) for line in lines if _TOKEN.fullmatch(line)
+    ]
     parsed = sum(re.match(r"(\d+|_) [A-Za-z_]", f"{t[6]} {t[7]}") is not None for t in tokens)
-    return 2 * parsed > len(lines) and lines[0].startswith(("1\t", "1-", "0.1\t"))
+    return 2 * parsed > len(lines) and re.match(r"1[\s-]|0\.1\t", lines[0]) is not None
 
 
 def read(source: Source) -> Iterator[Dataset]:

@@ -11,6 +11,7 @@ import numpy as np
 from structk.arrays import Floats
 from structk.errors import DataError
 from structk.io.opener import open_text, reporting
+from structk.io.source import shown
 
 _HEADER = re.compile(r"(\d{1,12})[ \t]+(\d{1,12})")
 
@@ -37,15 +38,16 @@ def _read(name: str, *_version: int) -> dict[str, Floats]:
                 continue
             # Not str.split(): a word may be a no-break space.
             fields = [field for field in line.replace("\t", " ").split(" ") if field]
-            length = length or len(fields) - 1
-            word, vector = _entry(fields, length)
+            word, vector = _entry(fields, length or len(fields) - 1)
             if vector is None:
+                if fields[0] == "#" and _numbers(fields[1:] or fields) is None:
+                    continue  # A comment, unlike the vector of the word "#".
                 raise DataError(
                     f"{name}, line {number}: expected a word and {length or 'its'} finite numbers, "
-                    f"as in a word2vec or GloVe text file, not {line[:40]!r}"
+                    f"as in a word2vec or GloVe text file, not {shown(line)}"
                 )
             vectors.setdefault(word, vector)
-            count += 1
+            length, count = len(vector), count + 1
     if not count or promised not in (None, count):
         expected = "" if promised is None else f", but its first line says {promised:,}"
         raise DataError(f"{name}: the file has {count:,} word vectors{expected}")

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from structk.io.dataset import Dataset
-from structk.io.fasta import letters
-from structk.io.headers import Headers
+from structk.io.fasta import Headers, letters
 from structk.io.opener import MAX_LINE
 from structk.io.source import Entry, RecordError, Source, shown
 

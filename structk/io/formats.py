@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from structk.errors import DataError
 from structk.io import (
     dependencies,
     fasta,
@@ -17,13 +19,12 @@ from structk.io import (
     node_link,
     penn,
     svmlight_tk,
-    table,
     tudataset,
-    workbook,
 )
 from structk.io.dataset import Dataset
 from structk.io.opener import CONTENT
 from structk.io.source import Source
+from structk.io.tables import delimited, workbook
 
 _PICKS = "label id group "
 _TREES = "strip_function_tags strip_traces "
@@ -57,7 +58,27 @@ FORMATS = {
     "trees": Format("bracketed trees", penn.read, penn.recognise, _TREES),
     "tudataset": Format("TUDataset", tudataset.read, None, "label"),
     "xlsx": Format("an Excel workbook", workbook.read, None, _TABLES + "sheet"),
-    "table": Format("table", table.read, None, _TABLES + "delimiter"),
+    "table": Format("table", delimited.read, None, _TABLES + "delimiter"),
+}
+
+#: Formats that no other text resembles, so that a stray line above their start is passed over.
+_UNMISTAKABLE = "fastq", "graphml", "node-link", "conllu"
+#: The first lines of files that aren't read, and would otherwise pass for tables; and what to do.
+_FOREIGN = {
+    r"LOCUS {2,}\S+ +\d+ (bp|aa)|ID {3}\S+.*\d (BP|AA)\.": (
+        "a GenBank, EMBL or UniProt file",
+        "convert it to FASTA",
+    ),
+    r"CLUSTAL ": ("a Clustal alignment", "convert it to FASTA"),
+    r"(track \w+=|chr\w+\t\d+\t\d+(\t|$))(?!.*[ACGTNacgtn]{12})": (
+        "a BED file",
+        "extract its sequences, as with `bedtools getfasta`",
+    ),
+    r"(?i)@relation\s": ("an ARFF file", "save it as CSV"),
+    r"graph ?\[$|(di)?graph( \w+)? ?\{$": ("a graph in GML or DOT", "convert it to GraphML"),
+    r"(?i)<(!doctype )?html[\s>]": ("a web page", "download the data itself"),
+    r"version https://git-lfs\.": ("a Git LFS pointer", "run `git lfs pull`"),
+    r"\{\\rtf1|%PDF-": ("an RTF or PDF document", "save the data as plain text"),
 }
 
 
@@ -67,9 +88,14 @@ def detect(source: Source) -> str:
     if source.text.is_zip:
         return "xlsx" if workbook.is_workbook(source) else "tudataset"
     lines = [match[1].rstrip() for match in islice(CONTENT.finditer(source.text.head), 50)]
+    # Whoever names a column knows the file to be a table.
+    for start, (what, cure) in _FOREIGN.items() if lines and not source.options.columns else ():
+        if re.match(start, lines[0]):
+            raise DataError(
+                f'{source.name} looks like {what}; {cure}, or pass format="table" if it is one'
+            )
     for name, format in FORMATS.items():
-        # A stray line above an unmistakable start must not make the file a table of text.
-        strays = range(3 if name in ("fastq", "graphml", "node-link", "conllu") else 1)
+        strays = range(3 if name in _UNMISTAKABLE else 1)
         if format.recognise and any(format.recognise(lines[i:]) for i in strays if lines[i:]):
             return name
     return "table"

@@ -11,9 +11,8 @@ from xml.etree.ElementTree import Element
 
 from structk.errors import DataError
 from structk.io.dataset import Dataset
-from structk.io.node_link import tidy
 from structk.io.options import Options
-from structk.io.properties import annotate
+from structk.io.properties import annotate, tidy
 from structk.io.source import Entry, RecordError, Source
 
 _NAMESPACE = "{http://graphml.graphdrawing.org/xmlns}"

@@ -20,17 +20,22 @@ _WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0*)?")
 _MOST_CLASSES = 10_000
 
 
+def is_missing(text: str, options: Options) -> bool:
+    missing = MISSING if options.missing is None else options.missing
+    return not text or (text == missing if isinstance(missing, str) else text in missing)
+
+
 def parse_label(text: str, options: Options, decimal: str | None = ".") -> str | float:
     """The label that a file spells as `text`."""
-    missing = MISSING if options.missing is None else options.missing
-    if not text or (text == missing if isinstance(missing, str) else text in missing):
+    if is_missing(text, options):
+        cure = ', or missing="" if this is a class' if text and not options.numeric else ""
         raise RecordError(
             f"the label is missing{f' ({text!r})' * bool(text)}; "
-            'pass errors="skip" to leave such records out, or label=False to read no labels'
-            + ', or missing="" if this is a class'
-            * (bool(text) and not options.numeric)
+            f'pass errors="skip" to leave such records out, or label=False to read no labels{cure}'
         )
-    return parse_number(text, decimal) if options.numeric else check_length(text, "label")
+    if options.numeric:
+        return parse_number(text, decimal)
+    return normalize("NFC", check_length(text, "label"))  # An accent may be a character of its own.
 
 
 def check_length(text: str, noun: str) -> str:

@@ -14,13 +14,16 @@ from structk.io.options import Options
 from structk.io.source import Source
 
 _ROW = re.compile(r"(?:[^\s:]+\s+)?(?:qid:\S+|-?\d+:[^\s:]+)(?:\s+[^\s:]+:\S*)*\s*(?:#.*)?")
+#: Rows that can't be read, but mustn't pass for text: features with names, or a space in a pair.
+_NEAR_ROW = re.compile(r"[-+.\d]+(?:\s+[^\s:]+:\s?[-+]?[.\d][-+.\deE]*+)+(?:\s+[^\s:]+:)?")
 _LABEL = re.compile(r"[-+.\deE]+\s*(?:#.*)?")
 
 
 def recognise(lines: list[str]) -> bool:
     # A long row is judged by its first words.
     starts = [line if len(line) < 400 else line[:400].rsplit(maxsplit=1)[0] for line in lines]
-    rows = [bool(_ROW.fullmatch(line)) for line in starts if not _LABEL.fullmatch(line)]
+    starts = [line for line in starts if not _LABEL.fullmatch(line)]
+    rows = [bool(_ROW.fullmatch(line) or _NEAR_ROW.fullmatch(line)) for line in starts]
     return any(rows) and 2 * sum(rows) >= len(rows)
 
 
@@ -59,8 +62,9 @@ def read(source: Source) -> Iterator[Dataset]:
 class Numbering:
     """Turns indices into columns. They count from 1 unless the first data seen has an index 0."""
 
-    def __init__(self, options: Options) -> None:
-        self._zero_based, self._width = options.zero_based, options.n_features
+    def __init__(self, options: Options, zero_based: bool | None) -> None:
+        self._zero_based = zero_based if options.zero_based is None else options.zero_based
+        self._width = options.n_features
 
     def settle(self, data: Dataset) -> None:
         X = data.X

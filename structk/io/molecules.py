@@ -9,6 +9,7 @@ from typing import Any
 
 from structk.errors import DataError
 from structk.io.dataset import Dataset
+from structk.io.opener import CONTENT
 from structk.io.options import Options
 from structk.io.properties import annotate
 from structk.io.source import Entry, RecordError, Source, shown
@@ -65,7 +66,7 @@ def recognise_sdf(lines: list[str]) -> bool:
 
 def read_sdf(source: Source) -> Iterator[Dataset]:
     records = source.paragraphs(lambda line: line.startswith("$$$$"))
-    records = (record for record in records if "".join(record[1]).strip())
+    records = (record for record in records if any(map(CONTENT.match, record[1])))
     return source.batches(source.parsed(records, partial(_entry, options=source.options)), "graph")
 
 
@@ -74,6 +75,8 @@ def _entry(start: int, lines: list[str], options: Options) -> Entry:
     counts = next((i for i, line in enumerate(lines) if _COUNTS.fullmatch(line)), 3)
     name = lines[counts - 3].strip() if counts >= 3 else ""
     block, end, data = "\n".join(lines[counts:]).partition("\nM  END")
+    if "\nM  END" in data:
+        raise RecordError("the record holds several molecules; end each with a line of $$$$")
     declared = re.search(r"^M  V30 COUNTS +(\d{1,99})", block, re.MULTILINE)
     if declared and int(declared[1]) > MAX_ATOMS:
         raise RecordError(f"the molecule is too large: the limit is {MAX_ATOMS:,} atoms")

@@ -6,16 +6,14 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
-
-import numpy as np
 
 from structk.errors import DataError
 from structk.io.dataset import Dataset
 from structk.io.opener import MAX_LINE
 from structk.io.options import Options
-from structk.io.properties import annotate
+from structk.io.properties import annotate, tidy
 from structk.io.source import Entry, RecordError, Source, shown
 
 
@@ -25,7 +23,7 @@ def recognise(lines: list[str]) -> bool:
 
 def read(source: Source) -> Iterator[Dataset]:
     lines = (line for line in source.content_lines() if not line[1].lstrip().startswith("//"))
-    first = [line for _, line in zip(range(2), lines, strict=False)]
+    first = list(islice(lines, 2))
     starts = [line.lstrip()[0] for _, line in first]
     records: Iterator[tuple[int, Any]] = chain(first, lines)
     spread = starts[:1] == ["{"] and starts[1:] != ["{"] and first[0][1].rstrip()[-1] != "}"
@@ -69,6 +67,8 @@ def _entry(number: int, record: Any, options: Options) -> Entry:
         members = record.get(key)
         if not isinstance(members, list) or not all(isinstance(m, dict) for m in members):
             raise RecordError('a graph needs "nodes" and "edges" (or "links"), lists of objects')
+    if not all(record.get(key) in (None, True, False) for key in ("directed", "multigraph")):
+        raise RecordError('"directed" and "multigraph" must be true or false')
     try:
         graph = nx.node_link_graph(record, multigraph=False, edges=edges)
         graph.graph = dict(graph.graph)
@@ -77,27 +77,22 @@ def _entry(number: int, record: Any, options: Options) -> Entry:
     names = {repr(node.get("id", i)) for i, node in enumerate(record["nodes"])}
     if not len(names) == len(graph) == len(record["nodes"]):
         raise RecordError("each node must be listed once")
+    if graph.number_of_edges() < len(record[edges]):
+        _check_repeats(record[edges], graph.is_directed())
     structure = "nodes", edges, "graph", "directed", "multigraph"
     properties = graph.graph | {k: v for k, v in record.items() if k not in structure}
     return annotate(number, tidy(graph), properties, options)
 
 
-def tidy(graph: Any) -> Any:
-    """Makes a `label` that is a list a tuple, and `attributes` an array, on nodes and edges."""
-    for *_, data in chain(graph.nodes(data=True), graph.edges(data=True)):
-        if isinstance(data.get("label"), list):
-            data["label"] = tuple(data["label"])
-        if "attributes" in data:
-            data["attributes"] = _numbers(data["attributes"])
-    return graph
-
-
-def _numbers(value: Any) -> Any:
-    words = value.strip("[]() ").replace(",", " ").split() if isinstance(value, str) else value
-    try:
-        numbers = np.array(words, dtype=np.float64, ndmin=1)
-        if numbers.ndim == 1 and np.isfinite(numbers).all():
-            return numbers
-    except (ValueError, TypeError, OverflowError):
-        pass
-    raise RecordError(f"attributes must be finite numbers, not {shown(str(value))}")
+def _check_repeats(edges: list[dict[str, Any]], directed: bool) -> None:
+    """An edge may be listed from both its ends, but networkx would hide any disagreement."""
+    seen: dict[tuple[str, ...], dict[str, Any]] = {}
+    for edge in edges:
+        data = dict(edge)
+        ends = repr(data.pop("source")), repr(data.pop("target"))
+        key = (*(ends if directed else sorted(ends)), repr(data.get("key")))
+        if seen.setdefault(key, data) != data:
+            raise RecordError(
+                f"the edge {shown(' to '.join(ends))} is listed twice, with different data; "
+                'for two edges, write "multigraph": true'
+            )

@@ -39,15 +39,12 @@ class Options:
     pairs: bool | None = None
     tree: str | Sequence[str] | None = None
     pos: str | None = None
-    #: The `Headings` of a table that this data is compared with, from `Dataset._settled`.
-    _headings: dict[str, Any] | None = None
 
     @classmethod
     def of(cls, **options: Any) -> Options:
         known = [field.name for field in fields(cls)]
         for name in options.keys() - known:
-            public = ", ".join(each for each in known if not each.startswith("_"))
-            raise TypeError(f"read has no option {name!r}; it has format, {public}")
+            raise TypeError(f"read has no option {name!r}; it has format, like, {', '.join(known)}")
         return cls(**{name: value for name, value in options.items() if value is not None})
 
     def __post_init__(self) -> None:
@@ -96,7 +93,7 @@ class Options:
         given = {field.name for field in fields(self) if getattr(self, field.name) is not None}
         meaningful = "header", "comments"
         off = {name for name in given if getattr(self, name) is False and name not in meaningful}
-        return given - off - {"numeric", "errors", "encoding", "label_case", "_headings"}
+        return given - off - {"numeric", "errors", "encoding", "label_case"}
 
 
 def _check_column(name: str, value: object) -> None:

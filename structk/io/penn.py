@@ -52,6 +52,12 @@ def parse_tree(text: str, options: Options) -> str:
     return text if text.isprintable() else " ".join(text.split())
 
 
+def depth_change(text: str) -> int:
+    """How many more brackets the text opens than it closes."""
+    change = text.count("(") - text.count(")")
+    return change - text.count("\\(") + text.count("\\)") if "\\" in text else change
+
+
 def _without_traces(labels: list[str], parents: list[int]) -> tuple[list[str], list[int]]:
     """Drops the -NONE- nodes, and the phrases that this leaves empty."""
     inner = set(parents)
@@ -85,9 +91,7 @@ def _stretches(source: Source) -> Iterator[tuple[int, str]]:
             line = ""
         lines.append(line)
         size += len(line) + 1
-        depth += line.count("(") - line.count(")")
-        if "\\" in line:
-            depth -= line.count("\\(") - line.count("\\)")
+        depth += depth_change(line)
         if size > MAX_LINE:
             raise source.error(first, f"a tree is longer than {MAX_LINE:,} characters")
     yield first, "\n".join(lines)

@@ -1,9 +1,12 @@
-"""The label, id and group of a record that carries named properties, as a graph does."""
+"""Named properties: a record's label, id and group, and the data on a graph's nodes and edges."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from structk.io.labels import check_length, parse_label
 from structk.io.options import Options
@@ -44,3 +47,24 @@ def _property(role: str, properties: Mapping[Any, Any], options: Options) -> Any
     if isinstance(value, int | float) and abs(value) < (2**63 if isinstance(value, int) else 1e308):
         return value
     raise RecordError(f"the {role} must be text or a finite number, not {shown(str(value))}")
+
+
+def tidy(graph: Any) -> Any:
+    """Makes a `label` that is a list a tuple, and `attributes` an array, on nodes and edges."""
+    for *_, data in chain(graph.nodes(data=True), graph.edges(data=True)):
+        if isinstance(data.get("label"), list):
+            data["label"] = tuple(data["label"])
+        if "attributes" in data:
+            data["attributes"] = _numbers(data["attributes"])
+    return graph
+
+
+def _numbers(value: Any) -> Any:
+    words = value.strip("[]() ").replace(",", " ").split() if isinstance(value, str) else value
+    try:
+        numbers = np.array(words, dtype=np.float64, ndmin=1)
+        if numbers.ndim == 1 and np.isfinite(numbers).all():
+            return numbers
+    except (ValueError, TypeError, OverflowError):
+        pass
+    raise RecordError(f"attributes must be finite numbers, not {shown(str(value))}")

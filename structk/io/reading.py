@@ -14,13 +14,13 @@ from structk.checks import check_choice, check_integer
 from structk.errors import DataError
 from structk.io.dataset import Dataset, check_alike, concatenate
 from structk.io.formats import FORMATS, detect
-from structk.io.headings import Headings
 from structk.io.labels import Spellings
 from structk.io.libsvm import Numbering
 from structk.io.numerals import parse_number
 from structk.io.opener import open_text
 from structk.io.options import Column, Options
 from structk.io.source import RecordError, Source
+from structk.io.tables.headings import Headings
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Sources: TypeAlias = FilePath | Iterable[FilePath | tuple[Any, FilePath]] | Mapping[Any, Any]
@@ -39,6 +39,7 @@ def read(
     group: Column | None = None,
     numeric: bool = False,
     errors: str = "raise",
+    like: Dataset | None = None,
     **format_options: Any,
 ) -> Dataset:
     r"""Reads sequences, trees, graphs or vectors, with their labels.
@@ -56,6 +57,9 @@ def read(
         Read labels as numbers. Otherwise a table's labels stay text.
     errors : "raise" or "skip"
         "skip" leaves out bad records, and warns with their count and lines.
+    like : Dataset, optional
+        Data that this is compared with, such as the training set. A table's columns are matched
+        to that data's by heading, and LIBSVM indices count from the same number.
     **format_options
         Such as `tokens`, `header` and `n_features`; docs/formats.md has them all.
 
@@ -73,17 +77,16 @@ def read(
     (['GATTACA', 'CCGCGGA'], ['bound', 'free'])
     """
     picks = {"label": label, "column": column, "id": id, "group": group}
-    options = Options.of(**picks, numeric=numeric, errors=errors, **format_options)
-    reading = _Reading(source, format, options)
+    reading = _Reading(
+        source, format, like, **picks, numeric=numeric, errors=errors, **format_options
+    )
     return reading.settle([batch for _, batch in reading.batches()])
 
 
-def read_chunks(
-    source: Sources, *, size: int = 4096, format: str | None = None, **options: Any
-) -> Iterator[Dataset]:
+def read_chunks(source: Sources, *, size: int = 4096, **options: Any) -> Iterator[Dataset]:
     """`read` in bounded memory: data sets of at most `size` items, each from one file."""
     check_integer("size", size, 1)
-    reading = _Reading(source, format, Options.of(**options))
+    reading = _Reading(source, **options)
     held: list[Dataset] = []
     current, count, start = None, 0, 0
 
@@ -109,12 +112,18 @@ def read_chunks(
 class _Reading:
     """What holds across the files and chunks of one call."""
 
-    def __init__(self, source: Sources, format: str | None, options: Options) -> None:
+    def __init__(
+        self, source: Sources, format: str | None = None, like: Any = None, **given: Any
+    ) -> None:
+        """`like` is a data set, or a table's headings as plain data from its `_settled`."""
+        like = given.pop("_headings", like)
         check_choice("format", format, [None, *FORMATS])
-        self._files, self._format, self._options = _files(source), format, options
-        self._spellings, self._numbering = Spellings(options.label_case), Numbering(options)
+        self._files, self._format, self._options = _files(source), format, Options.of(**given)
+        settled = like._settled if isinstance(like, Dataset) else {"like": like}
+        self._headings = None if settled.get("like") is None else Headings.of(settled["like"])
+        self._numbering = Numbering(self._options, settled.get("zero_based"))
+        self._spellings = Spellings(self._options.label_case)
         self._opened: list[tuple[Source, str]] = []
-        self._headings = None if options._headings is None else Headings.of(options._headings)
 
     def batches(self) -> Iterator[tuple[Source, Dataset]]:
         count, first = 0, None
@@ -148,7 +157,9 @@ class _Reading:
             notes.append(f"{source.name}: {FORMATS[format].title}{stored}")
             notes.extend(f"  {note}" for note in source.notes)
         data = replace(data, _notes=notes, _formats=tuple(format for _, format in self._opened))
-        data._settled = {"_headings": self._headings._asdict()} if self._headings else {}
+        data._settled = {"like": self._headings._asdict()} if self._headings else {}
+        if self._headings:
+            data._settled["_headings"] = data._settled["like"]
         self._spellings.settle(data)
         if "libsvm" in data._formats:
             self._numbering.settle(data)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -10,11 +9,11 @@ import numpy as np
 
 from structk.errors import DataError, warn
 from structk.io.dataset import Dataset
-from structk.io.opener import MAX_LINE, Text
+from structk.io.opener import CONTENT, MAX_LINE, Text
 from structk.io.options import Options
 
 if TYPE_CHECKING:
-    from structk.io.headings import Headings
+    from structk.io.tables.headings import Headings
 
 Record = TypeVar("Record")
 
@@ -23,7 +22,6 @@ MAX_RECORD_LINES = 1_000_000
 _BATCH = 1024
 _LISTED = 10
 _SORTS = {type(None): "no", str: "text as its"}
-_COMMENT = re.compile(r"\s*(#|$)")
 
 
 class RecordError(Exception):
@@ -73,7 +71,7 @@ class Source:
 
     def content_lines(self) -> Iterator[tuple[int, str]]:
         """The numbered lines that are neither blank nor comments."""
-        return (line for line in self.text.lines() if not _COMMENT.match(line[1]))
+        return (line for line in self.text.lines() if CONTENT.match(line[1]))
 
     def paragraphs(self, ends: Callable[[str], bool]) -> Iterator[tuple[int, list[str]]]:
         """The runs of lines between those that `ends` picks, each with its first line's number."""

@@ -15,11 +15,10 @@ import numpy as np
 from structk.arrays import Array, Integers
 from structk.errors import DataError, warn
 from structk.io.dataset import Dataset
-from structk.io.opener import Text, open_text, reporting
+from structk.io.opener import CONTENT, Text, open_text, reporting
 from structk.io.source import Source, shown
 
 _INDICATOR = re.compile(r"(.*_)graph_indicator\.txt(?:\.gz|\.bz2|\.xz)?")
-_CONTENT = re.compile(r"\s*[^#\s]")
 
 
 class _Files:
@@ -54,17 +53,16 @@ class _Files:
         if part not in self:
             raise DataError(f"{self._source.name}: {self._stem}{part}.txt is missing")
         self.used[part] = None
-        dtype = np.float64 if part.endswith(("attributes", "graph_labels")) else np.int64
+        whole = not part.endswith(("attributes", "graph_labels"))
         tables = []
         for first, block in self._blocks(part):
-            lines = block.replace(",", " ").split("\n")
-            table = _numbers(lines, dtype, width)
+            table = _numbers(block, whole, width)
             if table is None:
-                raise self._first_fault(part, first, block, dtype, width)
+                raise self._first_fault(part, first, block, whole, width)
             if len(table):
                 tables.append(table)
                 width = table.shape[1]
-        table = np.concatenate(tables) if tables else np.empty((0, width or 1), dtype)
+        table = np.concatenate(tables) if tables else np.empty((0, width or 1), np.int64)
         if rows is not None and len(table) != rows:
             raise DataError(
                 f"{self._name(part)} has {len(table):,} rows, "
@@ -79,7 +77,7 @@ class _Files:
                 number
                 for first, block in self._blocks(part)
                 for number, line in enumerate(block.split("\n"), first)
-                if _CONTENT.match(line.replace(",", " "))
+                if CONTENT.match(line.replace(",", " "))
             )
             line = next(islice(lines, int(wrong.argmax()), None))
             raise DataError(f"{self._name(part)}, line {line}: {problem}")
@@ -99,12 +97,12 @@ class _Files:
             yield from text.blocks()
 
     def _first_fault(
-        self, part: str, first: int, block: str, dtype: Any, width: int | None
+        self, part: str, first: int, block: str, whole: bool, width: int | None
     ) -> DataError:
         for number, line in enumerate(block.split("\n"), first):
-            row = _numbers([line.replace(",", " ")], dtype, width)
+            row = _numbers(line, whole, width)
             if row is None:
-                sort = "whole" if dtype is np.int64 else "finite"
+                sort = "whole" if whole else "finite"
                 expected = f"{f'{width} ' if width else ''}{sort} number{'s' * (width != 1)}"
                 problem = f"expected {expected}, not {shown(line)}"
                 return DataError(f"{self._name(part)}, line {number}: {problem}")
@@ -112,15 +110,22 @@ class _Files:
         return DataError(f"{self._name(part)} is not a table of numbers")
 
 
-def _numbers(lines: list[str], dtype: Any, width: int | None) -> Array | None:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # about lines without data
+def _numbers(text: str, whole: bool, width: int | None) -> Array | None:
+    """Whole numbers may be written as 1.0 or 1e+00, as `numpy.savetxt` writes them."""
+    with warnings.catch_warnings(action="ignore"):  # about lines without data
         try:
-            table = np.loadtxt(lines, dtype, ndmin=2)
+            table = np.loadtxt(text.replace(",", " ").split("\n"), ndmin=2)
         except ValueError:
             return None
-    fits = not len(table) or width in (None, table.shape[1])
-    return table if fits and np.isfinite(table).all() else None
+    if len(table) and width not in (None, table.shape[1]):
+        return None
+    if whole:
+        return table.astype(np.int64) if _are_whole(table) else None
+    return table if np.isfinite(table).all() else None
+
+
+def _are_whole(numbers: Array) -> bool:
+    return bool(((numbers == numbers.round()) & (abs(numbers) < 2**53)).all())
 
 
 def read(source: Source) -> Iterator[Dataset]:
@@ -172,8 +177,7 @@ def _targets(files: _Files, source: Source) -> Array | None:
     if label is None or label is False:
         if "graph_labels" in files:
             y = files.table("graph_labels", width=1)[:, 0]
-            whole = ((y == y.round()) & (abs(y) < 2**53)).all() and not source.options.numeric
-            return y.astype(np.int64) if whole else y
+            return y.astype(np.int64) if _are_whole(y) and not source.options.numeric else y
         if "graph_attributes" not in files:
             return None
     table = files.table("graph_attributes")

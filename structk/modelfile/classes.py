@@ -36,6 +36,6 @@ def parameters_class(name: str) -> type[Parameters] | None:
     """The public kernel, decomposition or structured problem of this name, if any."""
     if found := public_classes().get(name):
         return found
-    if "structured" in dir(structk) and name in import_module("structk.structured").__all__:
+    if name in import_module("structk.structured").__all__:
         return Parameters._known.get(name)
     return None

@@ -3,6 +3,7 @@
 python -m tests.fuzz.readers [ROUNDS] [SEED]
 """
 
+import contextlib
 import gzip
 import io
 import random
@@ -13,9 +14,11 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from structk import DataError, read
-from structk.brackets import check_tree
+from structk.brackets import BracketError, check_tree, flatten, write_tree
+from structk.io.embeddings import read_embeddings
 from structk.io.formats import FORMATS
 from tests.io import test_dependencies, test_graph_files, test_kelp, test_svmlight_tk
 from tests.io import test_tudataset as tudataset
@@ -34,6 +37,9 @@ TEXTS = [
     ("table", 'Title\n\nid,label,text\n1,a,"x, ""y""\nz"\n2,b,plain words here too\n#3,a,c\n'),
     ("table", "a\t(A b)\tACGT\nb\t(C (d e))\tGGCC\na\t(F g)\tTTAA\n"),
     ("table", "x;z;target\n1,5;2;1.234,5\n3;4;5\n"),
+    ("table", 'label tree\n"a b" (A (, ,) c)\nd (E f)\n"a b" (G h)\n'),
+    ("table", "1,(A (, ,) c)\n0,(E f)\n"),
+    ("table", "1.5 2 a\n3 4e1 b\n5 6 a\n"),
     ("table", "smiles,label\nc1ccccc1[N+](=O)[O-],1\nCC(=O)O,0\n"),
     ("kelp", test_kelp.LINE * 2),
     ("kelp", "a |<| |BQ:q| (a)(b) |EQ| |,| |BQ:q| (c) |EQ| |>| |BDV:w| 1 2 |EDV|\n" * 2),
@@ -47,6 +53,7 @@ TEXTS = [
     ),
     ("sdf", MOLECULE * 2),
 ]
+EMBEDDINGS = b"3 2\ndog 1 2.5\n. . -3 4e-1\n# 0 0\n"
 PIECES = [
     *(bytes([byte]) for byte in b"()[]{}<>|#@+-:;,.\"'\\ \t\n\r01e\0\xff\xe9"),
     *b'nan inf 1e999 2147483648 99999999999999999999 qid: |BT| |ET| |,| null "" () NA'.split(),
@@ -57,7 +64,7 @@ VALUES = {
     "column": [1, 2, "t", "tree0", [1, 2]],
     "id": [False, 1],
     "group": [False, 1],
-    "delimiter": ["tab", ",", "space", "none"],
+    "delimiter": ["tab", ",", "space", "spaces", "none"],
     "structure": ["sequence", "tree", "vector"],
     "decimal": [".", ","],
     "missing": [""],
@@ -137,6 +144,22 @@ def check(path, options):
     return False
 
 
+def check_tree_text(text):
+    """Kernels read trees that no file's reader has checked, so the two parsers must agree."""
+    try:
+        check_tree(text)
+    except BracketError:
+        with pytest.raises(BracketError):
+            flatten(text)
+    else:
+        assert flatten(write_tree(*flatten(text))) == flatten(text)
+
+
+def check_embeddings(path):
+    with contextlib.suppress(DataError):
+        assert np.isfinite(np.stack(list(read_embeddings(path).values()))).all()
+
+
 def fuzz(rounds, seed):
     """Returns how many of the damaged files could still be read."""
     count = 0
@@ -149,6 +172,12 @@ def fuzz(rounds, seed):
             except Exception as error:
                 error.add_note(f"reading {content!r} with {options}")
                 raise
+        rng = random.Random(seed)
+        for number in range(rounds // 10):
+            check_tree_text(damage(b"( (S (A \\( b)(C(d)) \\u0020))", rng).decode(errors="replace"))
+            path = path.rename(path.with_name(str(number)))  # Embeddings are cached by name.
+            path.write_bytes(damage(EMBEDDINGS, rng))
+            check_embeddings(path)
     return count
 
 

@@ -49,3 +49,8 @@ def test_bad_sentences(parse, old, new, problem):
 def test_a_treebank_has_its_published_counts(data):
     trees = read(data / "trees/en_ewt-ud-dev.conllu.gz", tree="loct").X
     assert (len(trees), sum(len(flatten(tree)[0]) for tree in trees)) == (2001, 25147)
+
+
+def test_tabs_that_an_editor_made_spaces(parse):
+    with pytest.raises(DataError, match="10 fields, split by tabs"):
+        parse(SENTENCE.replace("\t", "    "))

@@ -19,17 +19,18 @@ def read(tmp_path, content):
         "2 2\ndog 1 2 \né -3 0.4 \n",
         "\ufeffdog\t1\t2\r\n\r\né  -3  .4",
         "dog 1 2\né -3 0.4\ndog 5 6\n",
+        "# made today\ndog 1 2\n#\né -3 0.4\n",
         gzip.compress("dog 1 2\né -3 0.4\n".encode("utf-16")),
     ],
-    ids=["glove", "word2vec", "untidy", "repeated", "compressed"],
+    ids=["glove", "word2vec", "untidy", "repeated", "commented", "compressed"],
 )
 def test_spellings(tmp_path, content):
     assert read(tmp_path, content) == {"dog": [1, 2], "é": [-3, 0.4]}
 
 
 def test_words_may_be_numbers_or_hold_spaces(tmp_path):
-    vectors = read(tmp_path, "7 1 2\n. . . 3 4\n\xa0 5 6\n")
-    assert vectors == {"7": [1, 2], ". . .": [3, 4], "\xa0": [5, 6]}
+    vectors = read(tmp_path, "7 1 2\n. . . 3 4\n\xa0 5 6\n# 7 8\n")
+    assert vectors == {"7": [1, 2], ". . .": [3, 4], "\xa0": [5, 6], "#": [7, 8]}
 
 
 def test_a_changed_file_is_read_again(tmp_path):

@@ -95,3 +95,16 @@ def test_a_line_above_json_does_not_make_it_a_table(parse):
     assert parse("// exported\n" + json.dumps(NODE_LINK))._kind == "graph"
     with pytest.raises(DataError, match="line 1: damaged JSON"):
         parse("Our graphs\n" + json.dumps(NODE_LINK))
+
+
+def test_an_edge_listed_twice_must_agree_with_itself(parse):
+    def listed(*labels, **flags):
+        edges = [{"source": i, "target": 1 - i, "label": label} for i, label in enumerate(labels)]
+        return parse(json.dumps({"nodes": [{"id": 0}, {"id": 1}], "edges": edges, **flags})).X[0]
+
+    assert list(listed("a", "a").edges(data="label")) == [(0, 1, "a")]
+    assert listed("a", "b", directed=True).size() == listed("a", "b", multigraph=True).size() == 2
+    with pytest.raises(DataError, match="listed twice"):
+        listed("a", "b")
+    with pytest.raises(DataError, match="true or false"):
+        listed("a", directed="false")

@@ -23,10 +23,10 @@ def test_a_lone_text_may_be_headed_otherwise(write):
 
 
 def test_damaged_headings_are_refused(write):
-    plain = read(write(FIRST))._settled["_headings"]
+    plain = read(write(FIRST))._settled["like"]
     for damaged in [], plain | {"data": [0, 9]}, plain | {"roles": 1}:
         with pytest.raises(ValueError, match="damaged"):
-            read(write(FIRST), _headings=damaged)
+            read(write(FIRST), like=damaged)
 
 
 @pytest.mark.parametrize(("name", "width"), [("dose", 2), ("row", 1), ("", 1)])
@@ -53,3 +53,10 @@ def test_sentences_keep_their_clauses(write, text, mark):
 
 def test_classes_before_a_comma_and_a_space(parse):
     assert parse("x, a fine film\ny, a dull film\n" * 2).y.tolist() == list("xyxy")
+
+
+def test_later_data_is_read_like_the_first(write):
+    later = read(write("label,b,a\nx,6,5\n"), like=read(write(FIRST)))
+    assert later.X.tolist() == [[5, 6]]
+    sparse = read(write("1 1:5\n"), like=read(write("1 0:1 1:2\n")))
+    assert sparse.X.toarray().tolist() == [[0, 5]]

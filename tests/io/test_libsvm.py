@@ -87,3 +87,9 @@ def test_real_files_agree_with_scikit_learn(data, name):
     assert np.array_equal(ours.X.toarray(), X.toarray())
     assert np.array_equal(ours.y, y)
     assert np.array_equal([] if ours.groups is None else ours.groups, queries)
+
+
+@pytest.mark.parametrize("text", ["1 good:1 film:2\n-1 bad:1\n", "1 1: 0.5 2: 3\n2 1: 3\n"])
+def test_near_misses_do_not_pass_for_text(parse, text):
+    with pytest.raises(DataError, match=r"line 1: an? (index|value) must be"):
+        parse(text)

@@ -85,3 +85,18 @@ def test_without_rdkit_the_extra_is_named(monkeypatch, parse):
     monkeypatch.setitem(sys.modules, "rdkit", None)
     with pytest.raises(DataError, match=r"structk\[chem\]"):
         parse("smiles\nCCO\n")
+
+
+def test_a_smi_file_with_names_or_columns(parse):
+    names = ["benzene", "cyclohexane", "acetic acid", "ethanol"]
+    data = parse("".join(map("{} {}\t\n".format, SMILES, names)), id=2)
+    assert (summaries(data.X), data.ids) == (SUMMARIES, names)
+    data = parse("".join(f"{s} m{i} {i % 2}\n" for i, s in enumerate(SMILES)))
+    assert (summaries(data.X), data.y.tolist()) == (SUMMARIES, ["0", "1", "0", "1"])
+
+
+def test_mol_files_joined_end_to_end_lose_no_molecule(parse):
+    blocks = [Chem.MolToMolBlock(Chem.MolFromSmiles(smiles)) for smiles in SMILES]
+    with pytest.raises(DataError, match="holds several molecules"):
+        parse("".join(blocks))
+    assert summaries(parse("$$$$\n".join([*blocks, "# the end\n"])).X) == SUMMARIES

@@ -80,3 +80,25 @@ def test_importing_is_light():
     slow = "{'scipy', 'networkx', 'nltk', 'sklearn', 'structk.kernels'}"
     code = f"import sys, structk.io; print(*{slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "what"),
+    [
+        ("LOCUS       AB000001    8 bp    DNA\nORIGIN\n   1 acgtacgt\n//\n", "GenBank"),
+        ("ID   X56734; SV 1; linear; mRNA; STD; PLN; 1859 BP.\nXX\n", "EMBL"),
+        ("chr1\t100\t200\nchr2\t10\t50\n", "BED"),
+        ("@RELATION iris\n@DATA\n1,2,a\n", "ARFF"),
+        ("graph [\n  node [\n", "GML"),
+        ("<!DOCTYPE html>\n<html>Not found</html>\n", "web page"),
+        ("version https://git-lfs.github.com/spec/v1\nsize 12\n", "LFS"),
+        ("{\\rtf1\\ansi\n>a\\\nACGT}\n", "RTF"),
+    ],
+)
+def test_other_formats_do_not_pass_for_tables(parse, text, what):
+    with pytest.raises(DataError, match=f'looks like .*{what}.*format="table"'):
+        parse(text)
+
+
+def test_regions_with_their_sequences_are_a_table(parse):
+    assert parse("chr1\t10\t14\tACGT\n", column=4, label=False).X == ["ACGT"]

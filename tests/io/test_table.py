@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from structk import DataError
-from structk.io.cells import split_rows
+from structk.io.tables.cells import split_rows
 
 LABELS = ["pos", "neg", "pos", "neg"]
 COLUMNS = {
@@ -168,7 +168,7 @@ def test_ambiguity_names_the_option_that_settles_it(parse, text, given, message,
     [
         (",(A b)", "label is missing"),
         ("(A b)", "expected 2 cells, but found 1"),
-        ("a,(A (, ,))", "expected 2 cells, but found 4"),
+        ("a,(A b),c,d", "expected 2 cells, but found 4"),
         ("a,(A (B c)", "bracket"),
         ('a,"(A b)', "isn't closed"),
     ],
@@ -224,3 +224,33 @@ def test_a_query_is_a_group_unless_it_is_text(parse):
 
 def test_short_phrases_are_not_the_label(parse):
     assert parse("hello world\tpos\nbad day\tneg\n").y.tolist() == ["pos", "neg"]
+
+
+def test_remarks_beside_numbers_are_not_data(parse):
+    data = parse("length,width,species,Remarks\n1.5,2,a,checked\n3,4,b,\n")
+    assert (data.X.tolist(), data.y.tolist()) == ([[1.5, 2], [3, 4]], ["a", "b"])
+    reviews = parse("comment,votes,age,label\nit was a fine film,2,30,a\n")
+    assert reviews.X[0]["comment"] == "it was a fine film"
+
+
+@pytest.mark.parametrize("amount", ["({})", "{}-", "{}%", "${}", "{} €"])
+def test_amounts_are_not_taken_for_text(parse, amount):
+    rows = "".join(f"{i}.5,{amount.format(i / 4)},a\n" for i in range(3))
+    with pytest.raises(DataError, match=r"line 2: .* is not a finite number"):
+        parse("size,change,label\n" + rows)
+
+
+def test_a_missing_sequence_is_not_the_sequence_na(parse):
+    text = "label,sequence\na,ACGTACGT\nb,NA\n"
+    with pytest.raises(DataError, match="line 3: the sequence is missing"):
+        parse(text)
+    assert parse(text, missing="").X == ["ACGTACGT", "NA"]
+
+
+def test_unquoted_decimal_commas_make_no_row_names(parse):
+    with pytest.raises(DataError, match="line 2: expected 2 cells, but found 3"):
+        parse("sequence,target\nACGTACGT,1,5\nGGCCGGCC,2,5\n", numeric=True)
+
+
+def test_an_accent_is_one_class_however_it_is_encoded(parse):
+    assert parse("caf\xe9\tACGT\ncafe\u0301\tGGCC\n").y.tolist() == ["caf\xe9"] * 2

@@ -42,6 +42,7 @@ def test_a_set_worked_by_hand(folder, zipped):
         ({"A": "1, 2\n\n1, 9\n"}, "TOY_A.txt, line 3: nodes are numbered 1 to 5"),
         ({"A": "1, 4\n"}, "line 1: this edge joins two graphs"),
         ({"A": "1, 2\n1, x\n"}, "line 2: expected 2 whole numbers"),
+        ({"A": "1, 2.5\n"}, "line 1: expected 2 whole numbers"),
         ({"A": None}, "TOY_A.txt is missing"),
         ({"graph_indicator": "1\n1\n1\n2\n2000000000\n"}, "line 5: graphs are numbered 1 to 2"),
         ({"node_labels": "1\n"}, "has 1 rows, but there are 5 nodes"),
@@ -70,3 +71,8 @@ def test_targets_for_regression(folder):
     data = read(path, label=2)
     assert (data.y.tolist(), data.X[1].graph["attributes"].tolist()) == ([2, 4], [3, 4])
     assert data.X[0].edges[0, 1]["attributes"].tolist() == [9]
+
+
+def test_whole_numbers_as_numpy_saves_them(folder):
+    graph = read(folder(A="1.0e+00 2.0e+00\n", edge_labels="3.0\n")).X[0]
+    assert repr(list(graph.edges(data="label"))) == "[(0, 1, 3)]"

@@ -9,11 +9,11 @@ from itertools import chain, islice
 from typing import Any
 
 from structk.errors import DataError
-from structk.io.cells import Row, make_row
 from structk.io.dataset import Dataset
 from structk.io.opener import reporting
 from structk.io.source import Source
-from structk.io.table import read_rows
+from structk.io.tables.cells import Row, make_row
+from structk.io.tables.rows import read_rows
 
 #: Bytes in a workbook once it is unpacked.
 MAX_UNPACKED = 1 << 30

@@ -1,58 +1,39 @@
-"""Tables: a row for each item, with columns for its label, its id, its group and its data."""
+"""From a table's rows to items, each with its label, id and group."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 from structk.errors import DataError
-from structk.io.cells import DELIMITERS, Row, find_delimiter, is_punctuation, split_rows
-from structk.io.columns import Columns
 from structk.io.dataset import Dataset
-from structk.io.labels import check_length, parse_label
-from structk.io.layout import Layout
+from structk.io.labels import check_length, is_missing, parse_label
 from structk.io.molecules import parse_smiles
 from structk.io.numerals import decimal_mark, parse_number
 from structk.io.penn import parse_tree
-from structk.io.shapes import STRUCTURED, repeats
 from structk.io.source import Entry, RecordError, Source, shown
+from structk.io.tables.cells import SPACES, Row
+from structk.io.tables.columns import Columns
+from structk.io.tables.layout import Layout
+from structk.io.tables.shapes import STRUCTURED, repeats
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_TEXT = 4 << 20
 _TOTALS = frozenset(["total", "totals", "grand total", "subtotal", "sum", "mean", "average"])
+#: A cell of the line that Markdown and databases draw under a header.
+_RULE = re.compile(r":?-{3,}:?|")
 _NAMED = {",": "comma", ";": "semicolon"}
-_STRUCTURES = {"tree": "tree", "number": "vector", "molecule": "molecule"}
-
-
-def read(source: Source) -> Iterator[Dataset]:
-    delimiter = source.options.delimiter
-    if delimiter is None:
-        delimiter = find_delimiter(source.text.head)
-    elif len(DELIMITERS.get(delimiter, delimiter)) > 1 or delimiter in ('"', "\n"):
-        raise ValueError(f'delimiter must be one character, "tab" or "none", not {delimiter!r}')
-    delimiter = DELIMITERS.get(delimiter, delimiter)
-    names = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "the first space"}
-    split = f"cells split at {names.get(delimiter, repr(delimiter))}"
-    source.notes.append(split if delimiter else "one cell a line")
-    return read_rows(split_rows(source.text.lines(), delimiter), delimiter, source)
+#: What a column gives, by its shape or by the option `structure`. Any other gives sequences.
+_KINDS = {"tree": "tree", "number": "vector", "vector": "vector", "molecule": "graph"}
 
 
 def read_rows(rows: Iterator[Row], delimiter: str, source: Source) -> Iterator[Dataset]:
     rows = (row for row in rows if row.cells)
-    sample: list[Row] = []
-    size = plain = 0
-    for row in rows:
-        sample.append(row)
-        plain += not row.hashed or source.options.comments is False
-        if not plain:
-            del sample[:-_SAMPLE_ROWS]  # The last comments at the top may hold the header.
-            continue
-        size += sum(map(len, row.cells)) + row.width + 50
-        if plain == _SAMPLE_ROWS or (size > _SAMPLE_TEXT and len(sample) > 3):
-            break
-    if not plain:
+    sample = _sample(rows, source)
+    if not sample:
         return
     layout = Layout(sample, source)
     if layout.start == len(sample):
@@ -73,6 +54,24 @@ def read_rows(rows: Iterator[Row], delimiter: str, source: Source) -> Iterator[D
     yield from source.batches(entries, table.kind, table.fields)
 
 
+def _sample(rows: Iterator[Row], source: Source) -> list[Row]:
+    """Takes the first rows, which decide the layout. A file of comments alone gives none."""
+    sample: list[Row] = []
+    size = plain = 0
+    for row in rows:
+        if row.width > 1 and any(row.cells[1:]) and all(map(_RULE.fullmatch, row.cells)):
+            continue
+        sample.append(row)
+        plain += not row.hashed or source.options.comments is False
+        if not plain:
+            del sample[:-_SAMPLE_ROWS]  # The last comments at the top may hold the header.
+            continue
+        size += sum(map(len, row.cells)) + row.width + 50
+        if plain == _SAMPLE_ROWS or (size > _SAMPLE_TEXT and len(sample) > 3):
+            break
+    return sample if plain else []
+
+
 def _may_be_sentences(layout: Layout, delimiter: str, source: Source) -> bool:
     """Whether lines of prose were split at their punctuation, with no sign of a table."""
     options = source.options
@@ -85,7 +84,10 @@ def _may_be_sentences(layout: Layout, delimiter: str, source: Source) -> bool:
     wants_labels = not source.has_class and options.label is not False
     if wants_labels and any(all(sample) and repeats(sample, 4) for sample in layout.samples):
         return False
-    return delimiter in _NAMED and is_punctuation(source.text.head, delimiter)
+    if delimiter not in _NAMED:
+        return False
+    head = source.text.head
+    return 2 * head.count(delimiter + " ") > head.count(delimiter)
 
 
 class _Table:
@@ -94,41 +96,61 @@ class _Table:
     def __init__(self, layout: Layout, delimiter: str, source: Source) -> None:
         self._layout, self._delimiter, self._source = layout, delimiter, source
         columns, options = Columns(layout, source), source.options
-        self._roles, self._data = columns.roles, columns.data
-        self._names = columns.names
-        structures = [
-            options.structure or _STRUCTURES.get(layout.shapes[c], "sequence") for c in self._data
+        self._roles, self._data, self._names = columns.roles, columns.data, columns.names
+        self._kinds = [
+            _KINDS.get(options.structure or layout.shapes[c], "sequence") for c in self._data
         ]
-        self._kinds = ["graph" if name == "molecule" else name for name in structures]
-        numeric = [c for c, kind in zip(self._data, self._kinds, strict=True) if kind == "vector"]
-        if "label" in self._roles and options.numeric:
-            numeric.append(self._roles["label"])
-        # "1.234" is a thousand and more in the places whose spreadsheets write semicolons.
-        cells = [cell for column in numeric for cell in layout.samples[column]]
-        usual = None if delimiter == ";" or any("," in cell for cell in cells) else "."
-        self._decimal = options.decimal or decimal_mark(cells, usual)
-        parsers: dict[str, Callable[[str], Any]] = {
-            "tree": partial(parse_tree, options=options),
-            "vector": partial(parse_number, decimal=self._decimal),
-            "graph": parse_smiles,
-            "sequence": str.split if options.tokens else str,
-        }
-        self._parsers = [(c, parsers[k]) for c, k in zip(self._data, self._kinds, strict=True)]
-        self._needed = max(self._data) + 1
-        self._no_words_first = self._roles.get("id") == 0 or (
-            0 in self._data and layout.shapes[0] in STRUCTURED
-        )
-        self._classes = None
-        if "label" in self._roles and not options.numeric and self._kinds[0] == "sequence":
-            firsts = zip(
-                layout.samples[self._roles["label"]], layout.samples[self._data[0]], strict=True
-            )
-            self._classes = {"", *(label for label, item in firsts if item)}
         alike = len(self._kinds) == 1 or set(self._kinds) == {"vector"}
         self.kind = self._kinds[0] if alike else "record"
         self.fields = {} if alike else dict(zip(self._names, self._kinds, strict=True))
         if not alike and len(self.fields) < len(self._names):
             raise DataError(f"{source.name}: two columns have one heading; pass column=NUMBER")
+        self._decimal = options.decimal or self._find_decimal()
+        self._parsers = [
+            (c, self._parser(c, k)) for c, k in zip(self._data, self._kinds, strict=True)
+        ]
+        self._classes = self._known_classes()
+        #: Whether a row that starts with a word such as "Total" can't be an item.
+        self._no_words_first = self._roles.get("id") == 0 or (
+            0 in self._data and layout.shapes[0] in STRUCTURED
+        )
+
+    def _find_decimal(self) -> str | None:
+        numeric = [c for c, kind in zip(self._data, self._kinds, strict=True) if kind == "vector"]
+        if "label" in self._roles and self._source.options.numeric:
+            numeric.append(self._roles["label"])
+        cells = [cell for column in numeric for cell in self._layout.samples[column]]
+        # "1.234" is a thousand and more in the places whose spreadsheets write semicolons.
+        in_doubt = self._delimiter == ";" or any("," in cell for cell in cells)
+        return decimal_mark(cells, None if in_doubt else ".")
+
+    def _parser(self, column: int, kind: str) -> Callable[[str], Any]:
+        options = self._source.options
+        if kind == "tree":
+            return partial(parse_tree, options=options)
+        if kind == "vector":
+            return partial(parse_number, decimal=self._decimal)
+        if kind == "graph":
+            return parse_smiles
+        if options.tokens:
+            return str.split
+        return self._letters if self._layout.shapes[column] == "letters" else str
+
+    def _letters(self, cell: str) -> str:
+        """R and spreadsheets write NA in an empty cell, which would pass for a short sequence."""
+        if cell and is_missing(cell, self._source.options):
+            raise RecordError(
+                f'the sequence is missing ({cell!r}); pass errors="skip" to leave such records '
+                'out, or missing="" if this is a sequence'
+            )
+        return cell
+
+    def _known_classes(self) -> set[str] | None:
+        """The classes of the first texts. No other sort of item can be empty."""
+        label, samples = self._roles.get("label"), self._layout.samples
+        if label is None or self._source.options.numeric or self._kinds[0] != "sequence":
+            return None
+        return {"", *compress(samples[label], samples[self._data[0]])}
 
     def describe(self) -> list[str]:
         layout = self._layout
@@ -155,7 +177,7 @@ class _Table:
         if row.problem:
             raise RecordError(row.problem)
         if len(cells) != width:
-            if len(cells) > width or row.width < self._needed:
+            if len(cells) > width or row.width <= max(self._data):
                 raise RecordError(self._ragged(row))
             cells = cells + [""] * (width - len(cells))
         if self._is_margin(cells):
@@ -217,4 +239,5 @@ class _Table:
                 f'{count}; pass errors="skip" to leave it out, '
                 'or delimiter="none" if each line is one item'
             )
-        return f"{count}; quote a cell that holds {self._delimiter!r}, or pass delimiter=CHARACTER"
+        mark = "a space" if self._delimiter == SPACES else repr(self._delimiter)
+        return f"{count}; quote a cell that holds {mark}, or pass delimiter=CHARACTER"

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
-from structk.io.cells import Row
 from structk.io.options import Options
-from structk.io.shapes import (
+from structk.io.source import Source, shown
+from structk.io.tables.cells import Row
+from structk.io.tables.shapes import (
     STRUCTURED,
     heading,
     may_be_smiles,
@@ -15,7 +16,6 @@ from structk.io.shapes import (
     shape,
     usual_shape,
 )
-from structk.io.source import Source, shown
 
 _TITLE_ROWS = 20
 
@@ -57,8 +57,11 @@ def _over_columns(header: Row, below: list[Row], width: int) -> list[str]:
     """A header's cells. R writes no heading over its row names, which are all different."""
     body = [row.cells for row in below if not row.hashed]
     short = header.width == width - 1 and all(len(cells) == width for cells in body)
-    row_names = short and len({cells[0] for cells in body}) == len(body)
-    return [""] * row_names + header.cells
+    if not short or len(set(names := [cells[0] for cells in body])) < len(body):
+        return header.cells
+    # Else every row has an unquoted comma, be it in a sentence or in a number.
+    are_names = usual_shape(names) in ("word", "number")
+    return [""] * are_names + header.cells
 
 
 def _samples(rows: list[Row], width: int) -> list[list[str]]:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from structk.errors import DataError, warn
-from structk.io.headings import Headings
-from structk.io.layout import Layout
 from structk.io.options import Column
-from structk.io.shapes import STRUCTURED, heading, repeats, role_of, shape
 from structk.io.source import Source, shown
+from structk.io.tables.headings import Headings
+from structk.io.tables.layout import Layout
+from structk.io.tables.shapes import STRUCTURED, heading, repeats, role_of, shape
 
 _ROLES = "label", "id", "group"
 _ID_HEADING = re.compile(r"(?:[\W_]id|[a-z]I[Dd]|[\W_]ID)$")
@@ -32,36 +32,12 @@ class Columns:
         #: What the parts of an item are called.
         self.names: list[str] = []
         self._guesses_label = self._heeds_label = True
-        earlier, lacking = source.headings, []
-        if earlier:
-            lacking = self._follow(earlier)
+        earlier = source.headings
+        lacking = self._follow(earlier) if earlier else []
         if self.roles.get("label") in self.data:
             raise DataError(f"{source.name}: one column can't be both the label and the data")
-        taken = {*self.roles.values(), *self.data}
-        self._free = [
-            c
-            for c in range(layout.width)
-            if c not in taken and (any(layout.samples[c]) or (layout.header and layout.header[c]))
-        ]
-        if earlier and lacking and (len(earlier.data) > 1 or "number" in earlier.shapes):
-            raise self._lacks(lacking)
-        for role in _ROLES if layout.header else ():
-            self._take_headed(role)
-        self._take_ids()
-        self._set_aside()
-        self._take_label()
-        # The other assays and properties in a table of molecules would give the label away.
-        molecules = [c for c in self._free if layout.shapes[c] == "molecule"]
-        self.data = self.data or molecules or self._free
-        if lacking:
-            if len(self.data) != 1:
-                raise self._lacks(lacking)
-            instead = layout.describe(self.data)
-            warn(f"{source.name} lacks the column {lacking[0]!r}, so {instead} is read instead")
-        if not self.data:
-            raise DataError(f"{source.name}: no column is left for the data; pass column=NAME")
-        if not any(any(layout.samples[c]) for c in self.data):
-            raise DataError(f"{source.name}: the data, in {layout.describe(self.data)}, is empty")
+        self._assign_rest()
+        self._check_data(lacking)
         self.roles = {role: c for role, c in self.roles.items() if picks[role] is not False}
         if "label" in self.roles and not any(layout.samples[self.roles["label"]]):
             del self.roles["label"]
@@ -74,6 +50,34 @@ class Columns:
                 {r: c for r, c in self.roles.items() if r != "label" or not source.has_class},
             )
 
+    def _assign_rest(self) -> None:
+        """Each step takes columns from the free ones, and those that are left are the data."""
+        layout, taken = self._layout, {*self.roles.values(), *self.data}
+        self._free = [
+            c
+            for c in range(layout.width)
+            if c not in taken and (any(layout.samples[c]) or (layout.header and layout.header[c]))
+        ]
+        for role in _ROLES if layout.header else ():
+            self._take_headed(role)
+        self._take_ids()
+        self._set_aside()
+        self._take_label()
+        # The other assays and properties in a table of molecules would give the label away.
+        molecules = [c for c in self._free if layout.shapes[c] == "molecule"]
+        self.data = self.data or molecules or self._free
+
+    def _check_data(self, lacking: list[str]) -> None:
+        described = self._layout.describe(self.data)
+        if lacking:
+            if len(self.data) != 1:
+                raise self._lacks(lacking)
+            warn(f"{self._name} lacks the column {lacking[0]!r}, so {described} is read instead")
+        if not self.data:
+            raise DataError(f"{self._name}: no column is left for the data; pass column=NAME")
+        if not any(any(self._layout.samples[c]) for c in self.data):
+            raise DataError(f"{self._name}: the data, in {described}, is empty")
+
     def _follow(self, earlier: Headings) -> list[str]:
         """Takes the columns that an earlier table had, and returns the data's that are absent."""
         layout = self._layout
@@ -84,6 +88,8 @@ class Columns:
         elif any(c in self.roles.values() for c in map(found.get, earlier.data)):
             return []  # The options show that this table is laid out otherwise.
         lacking = [] if self.data else [earlier.names[c] for c in earlier.data if c not in found]
+        if lacking and (len(earlier.data) > 1 or "number" in earlier.shapes):
+            raise self._lacks(lacking)  # Only a lone text can be known under another heading.
         if not (self.data or lacking):
             self.data, self.names = [found[c] for c in earlier.data], earlier.data_names
         for role, c in earlier.roles.items():
@@ -123,10 +129,7 @@ class Columns:
             named.append(0)
         if role == "group" and not named:  # A query is data if it is text, and a group if a code.
             queries = [c for c in self._free if heading(layout.header[c]) == "query"]
-            named = [c for c in queries if layout.shapes[c] in ("word", "number")]
-            named = [
-                c for c in named if len(self._free) > 1 and " " not in "".join(layout.samples[c])
-            ]
+            named = [c for c in queries if len(self._free) > 1 and self._holds_codes(c)]
         if role == "label" and len(self._free) > 2 and "x" in map(heading, layout.header):
             named = [c for c in named if heading(layout.header[c]) != "y"]  # a coordinate
         # A last column may be data under the heading "name", but not under "id" or "label".
@@ -137,13 +140,21 @@ class Columns:
             raise self._ambiguous(role, best)
         self._take(role, best[0], named)
 
+    def _holds_codes(self, column: int) -> bool:
+        shape, cells = self._layout.shapes[column], self._layout.samples[column]
+        return shape in ("word", "number") and " " not in "".join(cells)
+
     def _set_aside(self) -> None:
         """Drops remarks and the like, if another column is plainly the data."""
         layout = self._layout
         others = [c for c in self._free if role_of(layout.name(c)) != "aside"]
-        if self.data or any(
-            layout.shapes[c] in STRUCTURED or role_of(layout.name(c)) == "data" for c in others
-        ):
+        shapes = [layout.shapes[c] for c in others]
+        # Beside numbers alone, comments in whole sentences are what is to be learned from.
+        is_matrix = shapes.count("number") > 1 and all(
+            layout.shapes[c] != "prose" or not all(layout.samples[c]) for c in self._free
+        )
+        is_headed = any(role_of(layout.name(c)) == "data" for c in others)
+        if self.data or is_matrix or is_headed or STRUCTURED.intersection(shapes):
             self._free = others
 
     def _take_ids(self) -> None:
