@@ -8,7 +8,7 @@ structk/structured/rules.py builds the tables.
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
-from structk._ext.oracles cimport Decoder, Tally
+from structk._ext.oracles cimport Decoder, Totals
 
 import numpy as np
 
@@ -182,18 +182,18 @@ cdef class Parser(Decoder):
         return depth + 1
 
     cdef void count(self, Py_ssize_t i, const int32_t* codes, Py_ssize_t n, double sign,
-                    Tally tally) noexcept nogil:
+                    Totals totals) noexcept nogil:
         cdef Py_ssize_t t = 0, rule, word, entry
         if n:
-            tally.add(self.roots[self.chains[codes[CHAIN], 1]], sign)
+            totals.add(self.roots[self.chains[codes[CHAIN], 1]], sign)
         while t < n:
             rule, word = codes[t + RULE], self.words[self.starts[i] + codes[t + START]]
-            tally.add(self.chains[codes[t + CHAIN], 0], sign)
-            tally.add(self.rules[rule, 0], sign)
+            totals.add(self.chains[codes[t + CHAIN], 0], sign)
+            totals.add(self.rules[rule, 0], sign)
             if self.rules[rule, 2] < 0 and word >= 0:
                 for entry in range(self.entry_starts[word], self.entry_starts[word + 1]):
                     if self.entries[entry, 0] == rule:
-                        tally.add(self.entries[entry, 1], sign)
+                        totals.add(self.entries[entry, 1], sign)
             t += CODES
 
     cdef double loss(self, Py_ssize_t i, Py_ssize_t n) noexcept nogil:

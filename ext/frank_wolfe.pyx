@@ -11,7 +11,7 @@ from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport calloc, free, malloc, realloc
 
-from structk._ext.oracles cimport Oracle, Tally
+from structk._ext.oracles cimport Oracle, Totals
 
 import numpy as np
 
@@ -38,7 +38,7 @@ cdef class Blocks:
     """The dual's variables. They start with all mass on the true outputs, where w is 0."""
 
     cdef Oracle oracle
-    cdef Tally tally, spare
+    cdef Totals totals, spare
     cdef Block* blocks
     cdef Py_ssize_t n_blocks
     cdef double C
@@ -49,14 +49,14 @@ cdef class Blocks:
 
     def __init__(self, Oracle oracle, double C):
         self.oracle, self.C = oracle, C
-        self.tally, self.spare = Tally(oracle.n_weights), Tally(oracle.n_weights)
+        self.totals, self.spare = Totals(oracle.n_weights), Totals(oracle.n_weights)
         self.w = self.weights = np.zeros(oracle.n_weights)
         self.blocks = <Block*>calloc(oracle.n_examples, sizeof(Block))
         if self.blocks == NULL:
             raise MemoryError
         self.n_blocks = oracle.n_examples
         for i in range(self.n_blocks):
-            _append(&self.blocks[i], self.tally, 0)
+            _append(&self.blocks[i], self.totals, 0)
             self.blocks[i].corners[0].alpha = C
 
     def __dealloc__(self):
@@ -102,9 +102,9 @@ cdef class Blocks:
         with nogil:
             for i in range(self.n_blocks):
                 self.oracle.pulse.beat()
-                self.tally.clear()
-                violation = self.oracle.violate(i, &w[0], self.tally)
-                total += max(0, violation - _tally_dot(self.tally, &w[0]))
+                self.totals.clear()
+                violation = self.oracle.violate(i, &w[0], self.totals)
+                total += max(0, violation - _totals_dot(self.totals, &w[0]))
         return self.C * total + np.einsum("i,i", w, w) / 2
 
     cdef void measure(self, Block* block) noexcept nogil:
@@ -114,16 +114,16 @@ cdef class Blocks:
 
     cdef int consult(self, Py_ssize_t i) except -1 nogil:
         cdef Block* block = &self.blocks[i]
-        self.tally.clear()
-        cdef double loss = self.oracle.violate(i, &self.w[0], self.tally)
-        cdef double violation = loss - _tally_dot(self.tally, &self.w[0])
+        self.totals.clear()
+        cdef double loss = self.oracle.violate(i, &self.w[0], self.totals)
+        cdef double violation = loss - _totals_dot(self.totals, &self.w[0])
         cdef double known = block.corners[_steepest(block)].violation
         cdef double scale = loss + fabs(violation) + fabs(known)
         self.n_misses += violation < known - 1e-6 * (1 + scale)
         if violation > known + 1e-13 * scale:
             if block.n == MOST_CORNERS:
                 self.merge(block)
-            _append(block, self.tally, loss)
+            _append(block, self.totals, loss)
             block.corners[block.n - 1].violation = violation
         return 0
 
@@ -223,15 +223,15 @@ cdef inline double _dot(Corner* corner, const double* dense) noexcept nogil:
     return even + odd
 
 
-cdef double _tally_dot(Tally tally, const double* w) noexcept nogil:
+cdef double _totals_dot(Totals totals, const double* w) noexcept nogil:
     cdef double total = 0
     cdef Py_ssize_t t
-    for t in range(tally.n_touched):
-        total += tally.values[tally.touched[t]] * w[tally.touched[t]]
+    for t in range(totals.n_touched):
+        total += totals.values[totals.touched[t]] * w[totals.touched[t]]
     return total
 
 
-cdef int _append(Block* block, Tally psi, double loss) except -1 nogil:
+cdef int _append(Block* block, Totals psi, double loss) except -1 nogil:
     cdef Py_ssize_t t, k, size = 0
     if block.n == block.room:
         k = max(2, 2 * block.room)

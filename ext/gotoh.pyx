@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from structk._ext.oracles cimport Decoder, Tally
+from structk._ext.oracles cimport Decoder, Totals
 
 import numpy as np
 
@@ -92,18 +92,18 @@ cdef class Gotoh(Decoder):
         return length
 
     cdef void count(self, Py_ssize_t i, const int32_t* columns, Py_ssize_t n, double sign,
-                    Tally tally) noexcept nogil:
+                    Totals totals) noexcept nogil:
         cdef Py_ssize_t a = self.starts[2 * i], b = self.starts[2 * i + 1], t, x, y
         for t in range(n):
             if columns[t] == BOTH:
                 x, y = self.letters[a], self.letters[b]
-                tally.add(MATCH if x == y else MISMATCH, sign)
+                totals.add(MATCH if x == y else MISMATCH, sign)
                 if x < self.n_letters and y < self.n_letters:
-                    tally.add(TABLE + x * self.n_letters + y, sign)
+                    totals.add(TABLE + x * self.n_letters + y, sign)
             else:
-                tally.add(EXTEND, sign)
+                totals.add(EXTEND, sign)
                 if t == 0 or columns[t - 1] != columns[t]:
-                    tally.add(OPEN, sign)
+                    totals.add(OPEN, sign)
             a += columns[t] != SECOND
             b += columns[t] != FIRST
 

@@ -8,7 +8,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memset
 
-from structk._ext.packed cimport Words
+from structk._ext.packed cimport MOST_PLANES, Words
 from structk._ext.rows cimport Cursor, Pulse, RowSource
 
 import numpy as np
@@ -17,7 +17,6 @@ cdef extern from *:
     void prefetch "__builtin_prefetch"(const void*) nogil
 
 cdef enum:
-    MOST_PLANES = 8
     CHUNK = 256  # words whose buckets are fetched together
     AHEAD = 4
 

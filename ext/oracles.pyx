@@ -5,7 +5,7 @@ from libc.string cimport memcpy
 import numpy as np
 
 
-cdef class Tally:
+cdef class Totals:
     """A sparse vector being added up: dense values, and a list of those that were touched."""
 
     def __init__(self, Py_ssize_t size):
@@ -25,7 +25,7 @@ cdef class Oracle:
     def __init__(self, Py_ssize_t n_examples, Py_ssize_t n_weights):
         self.n_examples, self.n_weights, self.pulse = n_examples, n_weights, Pulse()
 
-    cdef double violate(self, Py_ssize_t i, const double* w, Tally difference) except -1 nogil:
+    cdef double violate(self, Py_ssize_t i, const double* w, Totals difference) except -1 nogil:
         with gil:
             raise NotImplementedError
 
@@ -39,11 +39,11 @@ cdef class Called(Oracle):
         super().__init__(n_examples, n_weights)
         self.function = function
 
-    cdef double violate(self, Py_ssize_t i, const double* w, Tally difference) except -1 nogil:
+    cdef double violate(self, Py_ssize_t i, const double* w, Totals difference) except -1 nogil:
         with gil:
             return self.call(i, w, difference)
 
-    cdef double call(self, Py_ssize_t i, const double* w, Tally difference) except -1:
+    cdef double call(self, Py_ssize_t i, const double* w, Totals difference) except -1:
         weights = np.empty(self.n_weights)  # a copy, which the function may keep or spoil
         cdef double[::1] copy = weights
         memcpy(&copy[0], w, self.n_weights * sizeof(double))
@@ -76,13 +76,13 @@ cdef class Decoder(Oracle):
             raise NotImplementedError
 
     cdef void count(self, Py_ssize_t i, const int32_t* codes, Py_ssize_t n, double sign,
-                    Tally tally) noexcept nogil:
+                    Totals totals) noexcept nogil:
         pass
 
     cdef double loss(self, Py_ssize_t i, Py_ssize_t n) noexcept nogil:
         return 0
 
-    cdef double violate(self, Py_ssize_t i, const double* w, Tally difference) except -1 nogil:
+    cdef double violate(self, Py_ssize_t i, const double* w, Totals difference) except -1 nogil:
         cdef Py_ssize_t n = self.search(i, w, True), first = self.truth_starts[i]
         self.count(i, &self.truth[first], self.truth_starts[i + 1] - first, 1, difference)
         self.count(i, &self.found[0], n, -1, difference)
@@ -101,7 +101,7 @@ cdef class Decoder(Oracle):
         """The joint features of example i and its true output."""
         if not (0 <= i < self.n_examples and self.has_truth):
             raise IndexError("the decoder has no such output")
-        cdef Tally tally = Tally(self.n_weights)
+        cdef Totals totals = Totals(self.n_weights)
         cdef Py_ssize_t first = self.truth_starts[i]
-        self.count(i, &self.truth[first], self.truth_starts[i + 1] - first, 1, tally)
-        return np.asarray(tally.values)
+        self.count(i, &self.truth[first], self.truth_starts[i + 1] - first, 1, totals)
+        return np.asarray(totals.values)

@@ -19,7 +19,6 @@ cdef extern from * nogil:
     void smooth_part "DISPATCH(smooth_part)"(double*, Py_ssize_t, Py_ssize_t, int, const double*)
 
 cdef enum:
-    MOST_PLANES = 8
     PADDING = 8
 
 
@@ -33,7 +32,7 @@ cdef class Words:
 
     def __init__(self, const int32_t[::1] symbols, const int64_t[::1] offsets, int length,
                  int n_planes, bint both_strands, int peak=1, double half_life=1):
-        if not (1 <= length <= 32 and 2 <= n_planes <= MOST_PLANES and 1 <= peak < 2**16):
+        if not (0 < length <= MOST_LETTERS and 2 <= n_planes <= MOST_PLANES and 0 < peak < 2**16):
             raise ValueError("the words don't fit their planes or weights")
         self.length, self.n_planes, self.both_strands = length, n_planes, both_strands
         self.weighted, self.n_items = peak > 1, offsets.shape[0] - 1

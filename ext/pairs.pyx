@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from structk._ext.packed cimport Words, smooth
+from structk._ext.packed cimport MOST_LETTERS, MOST_PLANES, Words, smooth
 from structk._ext.rows cimport Cursor, Pulse, RowSource
 
 import numpy as np
@@ -23,11 +23,6 @@ cdef extern from * nogil:
 
     void scan_buckets "DISPATCH(scan_buckets)"(const Scan*, uint32_t, const int32_t*, Py_ssize_t,
                                                const uint8_t*, int, const double*, double*)
-
-cdef enum:
-    # Words has at most 8 planes of 32 letters.
-    MOST_PLANES = 8
-    MOST_LETTERS = 32
 
 
 @cython.final

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
-from structk._ext.rows cimport Cursor, RowSource
+from structk._ext.rows cimport BatchCursor, Pulse, RowSource
 
 import numpy as np
 
@@ -15,6 +15,9 @@ cdef extern from * nogil:
     enum: TILE
     void add_runs "DISPATCH(add_runs)"(const int32_t*, const int32_t*, Py_ssize_t, int32_t, double,
                                        double*)
+
+cdef enum:
+    LONG = 2048  # a pass over a longer sequence dwarfs a look at the clock
 
 
 def tile_sequences(sequences):
@@ -30,9 +33,12 @@ def self_matches(const int32_t[:, ::1] sequences, int degree, Py_ssize_t max_shi
     cdef double[::1] totals = np.zeros(sequences.shape[0])
     cdef Py_ssize_t i, shift, p, length = sequences.shape[1]
     cdef int64_t run, gain, total, same
+    cdef Pulse pulse = Pulse()
     with nogil:
         for i in range(sequences.shape[0]):
             for shift in range(min(max_shift + 1, length)):
+                if length > LONG or i % 1024 == 0:
+                    pulse.beat()
                 run = gain = total = 0
                 for p in range(length - shift):
                     same = (sequences[i, p] >= 0) & (sequences[i, p] == sequences[i, p + shift])
@@ -67,15 +73,12 @@ cdef class PositionRows(RowSource):
                             self.max_shift, self.diagonal[rows])
 
 
-cdef class PositionCursor(Cursor):
+cdef class PositionCursor(BatchCursor):
     cdef PositionRows source
+    cdef Pulse pulse
 
     def __init__(self, PositionRows source):
-        self.source = source
-
-    cdef int fill(self, Py_ssize_t i, Py_ssize_t start, Py_ssize_t stop,
-                  double* out) except -1 nogil:
-        return self.fill_many(&i, 1, start, stop, out)
+        self.source, self.pulse = source, Pulse()
 
     cdef int fill_many(self, const Py_ssize_t* rows, Py_ssize_t count, Py_ssize_t start,
                        Py_ssize_t stop, double* out) except -1 nogil:
@@ -92,6 +95,8 @@ cdef class PositionCursor(Cursor):
                 memset(sums, 0, sizeof(sums))
                 add_runs(x, tile, length, degree, 1, sums)
                 for shift in range(1, min(self.source.max_shift + 1, length)):
+                    if length > LONG or t % 64 == 0:
+                        self.pulse.beat()
                     add_runs(x + shift, tile, length - shift, degree, 0.5 / shift, sums)
                     add_runs(x, tile + shift * TILE, length - shift, degree, 0.5 / shift, sums)
                 for j in range(max(start, t * TILE), min(stop, (t + 1) * TILE)):

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
-from structk._ext.oracles cimport Decoder, Tally
+from structk._ext.oracles cimport Decoder, Totals
 
 import numpy as np
 
@@ -60,13 +60,13 @@ cdef class Viterbi(Decoder):
         return n
 
     cdef void count(self, Py_ssize_t i, const int32_t* tags, Py_ssize_t n, double sign,
-                    Tally tally) noexcept nogil:
+                    Totals totals) noexcept nogil:
         cdef Py_ssize_t t
         for t in range(n):
-            self.count_token(self.starts[i] + t, tags[t], sign, tally)
-            self.count_steps(tags, t, n, sign, tally)
+            self.count_token(self.starts[i] + t, tags[t], sign, totals)
+            self.count_steps(tags, t, n, sign, totals)
 
-    cdef double violate(self, Py_ssize_t i, const double* w, Tally difference) except -1 nogil:
+    cdef double violate(self, Py_ssize_t i, const double* w, Totals difference) except -1 nogil:
         # Where the tags agree, their features would only cancel, and not always exactly.
         cdef Py_ssize_t n = self.search(i, w, True), first = self.starts[i], t, n_wrong = 0
         cdef const int32_t* truth = &self.truth[first]
@@ -82,16 +82,16 @@ cdef class Viterbi(Decoder):
         return n_wrong
 
     cdef void count_token(self, Py_ssize_t token, Py_ssize_t tag, double sign,
-                          Tally tally) noexcept nogil:
+                          Totals totals) noexcept nogil:
         cdef Py_ssize_t entry
         for entry in range(self.offsets[token], self.offsets[token + 1]):
-            tally.add(self.columns[entry] * self.n_tags + tag, sign * self.values[entry])
+            totals.add(self.columns[entry] * self.n_tags + tag, sign * self.values[entry])
 
     cdef void count_steps(self, const int32_t* tags, Py_ssize_t t, Py_ssize_t n, double sign,
-                          Tally tally) noexcept nogil:
-        tally.add((self.steps + tags[t - 1] * self.n_tags if t else self.opening) + tags[t], sign)
+                          Totals totals) noexcept nogil:
+        totals.add((self.steps + tags[t - 1] * self.n_tags if t else self.opening) + tags[t], sign)
         if t == n - 1:
-            tally.add(self.closing + tags[t], sign)
+            totals.add(self.closing + tags[t], sign)
 
 
 cdef inline void _advance(const double* before, const double* steps, Py_ssize_t n,

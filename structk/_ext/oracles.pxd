@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from structk._ext.rows cimport Pulse
 
 
-cdef class Tally:
+cdef class Totals:
     cdef double[::1] values
     cdef uint8_t[::1] listed
     cdef int32_t[::1] touched
@@ -25,7 +25,7 @@ cdef class Oracle:
 
     # Finds example i's output of greatest score plus loss. Adds the true output's features less
     # that one's to `difference`, and returns its loss.
-    cdef double violate(self, Py_ssize_t i, const double* w, Tally difference) except -1 nogil
+    cdef double violate(self, Py_ssize_t i, const double* w, Totals difference) except -1 nogil
 
 
 cdef class Decoder(Oracle):
@@ -38,6 +38,6 @@ cdef class Decoder(Oracle):
     cdef Py_ssize_t search(self, Py_ssize_t i, const double* w, bint with_loss) except -1 nogil
     # Adds an output's features, times `sign`.
     cdef void count(self, Py_ssize_t i, const int32_t* codes, Py_ssize_t n, double sign,
-                    Tally tally) noexcept nogil
+                    Totals totals) noexcept nogil
     # The loss of the output that a search with the loss has just found.
     cdef double loss(self, Py_ssize_t i, Py_ssize_t n) noexcept nogil

@@ -2,7 +2,7 @@ from collections.abc import Callable, Sequence
 
 from structk.arrays import Floats, Integers
 
-class Tally:
+class Totals:
     def __init__(self, size: int) -> None: ...
 
 class Oracle:

@@ -1,6 +1,11 @@
 from libc.stdint cimport int64_t, uint16_t, uint32_t
 
 
+cdef enum:
+    MOST_PLANES = 8
+    MOST_LETTERS = 32
+
+
 cdef class Words:
     cdef readonly int length, n_planes
     cdef readonly bint both_strands, weighted
