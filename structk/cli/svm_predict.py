@@ -9,8 +9,8 @@ from structk.cli.svm_command import CommandError, number, reading, run, split_ar
 from structk.errors import DataError
 
 if TYPE_CHECKING:
-    from structk.arrays import Floats
     from structk.io.opener import Text
+    from structk.libsvm.agreement import Agreement
     from structk.libsvm.model import Model
 
 USAGE = """\
@@ -33,9 +33,8 @@ def _predict(arguments: list[str]) -> None:
     given = dict(flags)
     probability = bool(number("-b", given.get("-b", ["0"])[0], whole=True))
 
-    import numpy as np
-
     from structk.libsvm import report
+    from structk.libsvm.agreement import Agreement
     from structk.libsvm.model import REGRESSORS
     from structk.libsvm.model_file import read_model
 
@@ -51,19 +50,16 @@ def _predict(arguments: list[str]) -> None:
         notes.append(report.describe_noise(rule))
     if not probability and rule.calibration is not None:
         notes.append("Model supports probability estimates, but disabled in prediction.")
-    truth: list[Floats] = []
-    predicted: list[Floats] = []
+    sums = Agreement()
     with reading(test, "input file") as text:
-        write(output, _lines(model, text, probability, truth, predicted), "can't open output file")
+        write(output, _lines(model, text, probability, sums), "can't open output file")
     if "-q" not in given:
-        notes += report.describe_test(rule, np.concatenate(truth), np.concatenate(predicted))
+        notes += report.describe_test(rule, sums)
         print(*notes, sep="\n")
 
 
-def _lines(
-    model: Model, text: Text, probability: bool, truth: list[Floats], predicted: list[Floats]
-) -> Iterator[str]:
-    """The output file, a run of rows at a time. Their labels and predictions join the lists."""
+def _lines(model: Model, text: Text, probability: bool, sums: Agreement) -> Iterator[str]:
+    """The output file, a run of rows at a time. Each run is added to `sums`."""
     import numpy as np
 
     from structk.libsvm.model import REGRESSORS
@@ -77,12 +73,11 @@ def _lines(
     elif probability:
         yield f"labels {' '.join(map(str, rule.labels))}\n"
     for rows in read_blocks(text):
-        truth.append(rows.labels)
-        for scores in model.scores(rows, count_threads(None)):
+        for labels, scores in model.scores(rows, count_threads(None)):
             if probability:
                 answers, shares = rule.predict_with_probabilities(scores)
             else:
                 answers, shares = rule.predict(scores), scores[:, :0]
-            predicted.append(answers)
+            sums.add(labels, answers)
             line = "%.17g" + " %g" * shares.shape[1] + "\n"
             yield line * len(answers) % tuple(np.column_stack([answers, shares]).ravel().tolist())

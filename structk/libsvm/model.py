@@ -95,16 +95,16 @@ class Model:
         kernel, n = make_kernel(self.kernel_type, self.kernel_parameters), self.vectors.shape[0]
         return Expansion(kernel, self.vectors, np.arange(n), n, self.coefficients, -self.rho)
 
-    def scores(self, rows: Rows, n_threads: int) -> Iterator[Floats]:
-        """A column for each machine, for a run of the rows at a time."""
+    def scores(self, rows: Rows, n_threads: int) -> Iterator[tuple[Floats, Floats]]:
+        """For a run of the rows at a time, their labels and a column for each machine."""
         height = max(1, _SCORES_AT_ONCE // max(1, len(self.rho)))
         for start in range(0, len(rows), height):
             part = rows.part(start, start + height)
             if self.coefficients.nnz == 0:
-                yield np.tile(-self.rho, (len(part), 1))
+                yield part.labels, np.tile(-self.rho, (len(part), 1))
                 continue
             items = part.X
             if self.kernel_type == "precomputed":
                 items = kernel_values(part, self.vectors.data.astype(np.int64))
             with part.naming_lines():
-                yield self._expansion.scores(items, n_threads)
+                yield part.labels, self._expansion.scores(items, n_threads)

@@ -19,7 +19,14 @@ from structk.libsvm.model import (
     Rule,
     make_kernel,
 )
-from structk.libsvm.rows import FormatError, format_rows, numbers, parse, serial_numbers
+from structk.libsvm.rows import (
+    FormatError,
+    content_lines,
+    format_rows,
+    numbers,
+    parse,
+    serial_numbers,
+)
 
 _KEYS = {
     *("svm_type", "kernel_type", "degree", "gamma", "coef0", "nr_class", "total_sv", "rho"),
@@ -72,7 +79,7 @@ def _coefficient_matrix(table: Floats, counts: Integers) -> Sparse:
 
 def read_model(text: Text) -> Model:
     """Every count in the file is checked against what follows it, before anything that large."""
-    lines = text.lines()
+    lines = content_lines(text)
     try:
         return _read_body(_Header(lines), lines)
     except ValueError as error:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from structk.arrays import Floats
+from structk.libsvm.agreement import Agreement
 from structk.libsvm.model import CLASSIFIERS, REGRESSORS, Model, Rule
 from structk.solver.problems import Machine
 
@@ -35,25 +34,23 @@ def describe_noise(rule: Rule, space: str = "") -> str:
     )
 
 
-def describe_test(rule: Rule, truth: Floats, predicted: Floats) -> list[str]:
+def describe_test(rule: Rule, sums: Agreement) -> list[str]:
     if rule.svm_type in REGRESSORS:
-        return [f"{line} (regression)" for line in _regression(truth, predicted)]
-    right, n = np.count_nonzero(truth == predicted), len(truth)
+        return [f"{line} (regression)" for line in _regression(sums)]
+    right, n = sums.n_equal, sums.n
     return [f"Accuracy = {right / n * 100:g}% ({right}/{n}) (classification)"]
 
 
 def describe_folds(rule: Rule, truth: Floats, predicted: Floats) -> list[str]:
+    (sums := Agreement()).add(truth, predicted)
     if rule.svm_type in REGRESSORS:
-        return [f"Cross Validation {line}" for line in _regression(truth, predicted)]
-    right = np.count_nonzero(truth == predicted)
-    return [f"Cross Validation Accuracy = {100 * right / len(truth):g}%"]
+        return [f"Cross Validation {line}" for line in _regression(sums)]
+    return [f"Cross Validation Accuracy = {100 * sums.n_equal / sums.n:g}%"]
 
 
-def _regression(truth: Floats, predicted: Floats) -> list[str]:
-    # As in LIBSVM, the correlation with a constant is nan.
-    with np.errstate(all="ignore"):
-        a, b = truth - truth.mean(), predicted - predicted.mean()
-        varies = np.ptp(truth) > 0 and np.ptp(predicted) > 0
-        correlation = (a @ b) ** 2 / ((a @ a) * (b @ b)) if varies else np.nan
-        error = np.mean((truth - predicted) ** 2)
-    return [f"Mean squared error = {error:g}", f"Squared correlation coefficient = {correlation:g}"]
+def _regression(sums: Agreement) -> list[str]:
+    """As in LIBSVM, the correlation with a constant is nan."""
+    return [
+        f"Mean squared error = {sums.mse:g}",
+        f"Squared correlation coefficient = {sums.squared_correlation:g}",
+    ]

@@ -119,6 +119,11 @@ def format_rows(heads: Sequence[str], X: Sparse, digits: int) -> Iterator[str]:
     return (f"{head} {pairs}\n" for head, pairs in zip(heads, rows, strict=True))
 
 
+def content_lines(text: Text) -> Iterator[tuple[int, str]]:
+    """Numbered lines, in which a comment is left blank."""
+    return ((number, line.partition("#")[0]) for number, line in text.lines())
+
+
 def numbers(words: Sequence[str]) -> Floats:
     """The words as finite numbers, or a ValueError."""
     values = np.array(words, dtype=np.float64)

@@ -11,7 +11,7 @@ from scipy import sparse
 from structk.arrays import Floats, Integers, Sparse
 from structk.errors import DataError
 from structk.io.opener import Text
-from structk.libsvm.rows import FormatError, Rows, format_rows, numbers
+from structk.libsvm.rows import FormatError, Rows, content_lines, format_rows, numbers
 
 _ENTRIES_AT_ONCE = 2**17
 
@@ -98,7 +98,7 @@ def format_ranges(x: Ranges, y: Ranges | None) -> Iterator[str]:
 
 def read_ranges(text: Text) -> tuple[Ranges, Ranges | None]:
     """The features' ranges, and the target's if the file has it."""
-    lines = [(number, line.split()) for number, line in text.lines() if line.strip()]
+    lines = [(number, line.split()) for number, line in content_lines(text) if line.strip()]
 
     def values(place: int, names: str) -> Floats:
         if place >= len(lines):

@@ -137,3 +137,11 @@ assert svm_predict.main(["-b", "1", "two", "two.model", "out"]) == 0
 assert not {"sklearn", "typer", "nltk", "networkx", "rich", "pandas"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def test_comments_in_model_and_range_files(ours):
+    ours("svm-train -q two m")
+    expected = ours("svm-predict two m p").out, ours("svm-scale -s r two").out
+    for path in Path("m"), Path("r"):
+        path.write_text("# mine\n" + path.read_text().replace("\n", " # a note\n\n"))
+    assert (ours("svm-predict two m p").out, ours("svm-scale -r r two").out) == expected
