@@ -15,7 +15,7 @@ import tempfile
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -34,7 +34,9 @@ def import_extra(name: str) -> Any:
         return import_module(name)
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
-            f"this needs the package {error.name}; pip install 'structk[dask]'", name=error.name
+            f"this needs the package {error.name}; install structk with its dask extra: "
+            "pip install '.[dask]' in its folder",
+            name=error.name,
         ) from None
 
 
@@ -179,9 +181,7 @@ def copy_to_map(array: Any, name: str = "the chunked array") -> Array:
     size, folder = shape[0] * shape[1] * dtype.itemsize, Path(tempfile.gettempdir())
     require_space(folder, size, f"a copy of {name}", "set TMPDIR to a folder on a larger disk")
     with tempfile.TemporaryFile() as file:
-        # A disk that fills up under a memory map kills the process, so claim the space now.
-        if hasattr(os, "posix_fallocate"):
-            os.posix_fallocate(file.fileno(), 0, size)
+        claim_space(file, size)
         matrix = np.memmap(file, dtype, "w+", shape=shape)
     for piece in itertools.product(*map(_stretches, shape, array.chunks or (1, 1))):
         try:
@@ -200,6 +200,12 @@ def _stretches(length: int, chunk: int | tuple[int, ...]) -> list[slice]:
     step = max(chunk) if isinstance(chunk, tuple) else chunk
     step *= -(-_COPIED_SIDE // step)
     return [slice(first, first + step) for first in range(0, length, step)]
+
+
+def claim_space(file: IO[bytes], size: int) -> None:
+    """Before the file is mapped, since a disk that fills up under a map kills the process."""
+    if hasattr(os, "posix_fallocate"):
+        os.posix_fallocate(file.fileno(), 0, size)
 
 
 def require_space(folder: Path, size: int, what: str, advice: str) -> None:

@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperCommand
 
 from structk import __version__
-from structk.cli import LIBSVM_COMMANDS, guarded
+from structk.cli import LIBSVM_COMMANDS
 
 #: Each is the function `command` in the module of its name.
 COMMANDS = {
@@ -97,14 +97,11 @@ def _flattened(command: Callable[..., None]) -> Callable[..., None]:
             flat.append(parameter)
 
     def call(**values: Any) -> None:
-        def work() -> None:
-            made = {
-                name: group(**{f.name: values.pop(f.name) for f in dataclasses.fields(group)})
-                for name, group in groups.items()
-            }
-            command(**values, **made)
-
-        guarded(work)  # here too, or typer would give a closed pipe the exit code of bad data
+        made = {
+            name: group(**{f.name: values.pop(f.name) for f in dataclasses.fields(group)})
+            for name, group in groups.items()
+        }
+        command(**values, **made)
 
     titles = {f.name: g.__doc__ for g in groups.values() for f in dataclasses.fields(g)}
     call.titles = titles  # type: ignore[attr-defined]

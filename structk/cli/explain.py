@@ -15,15 +15,16 @@ from structk.cli.console import listed
 from structk.cli.inputs import Examples, locating
 from structk.cli.models import Model
 from structk.cli.options import ModelFile, Reading, Running, TableFile, Target, misuse
-from structk.cli.outputs import check_writable
-from structk.cli.plots import check_plot, pages
-from structk.cli.sheets import Sheet, open_sheet
+from structk.cli.outputs import Outputs, check_writable, is_standard
+from structk.cli.plots import check_plot, drawing
 from structk.cli.targets import targets_of
 from structk.errors import DataError, warn
 from structk.explain.variants import word_scores
 from structk.workflow.tasks import Classification
-from structk.workflow.validation import numbered_as
+from structk.workflow.validation import within
 
+_MOST_PANELS = 6
+_ONLY = "score"  # the target of a model without classes
 #: An item's id, the name of a target, and the item's score towards it in parts.
 Shares: TypeAlias = tuple[str, str, explain.Attribution]
 
@@ -33,7 +34,9 @@ def command(
     data: Annotated[list[str] | None, Argument(metavar="[DATA...]", hidden=True)] = None,
     *,
     output: TableFile = None,
-    top: Annotated[int, Option(metavar="N", min=1, help="How many features to list.")] = 20,
+    top: Annotated[
+        int, Option(metavar="N", min=1, help="How many features to list: 20.", show_default=False)
+    ] = 20,
     target: Target = None,
     weights: Annotated[
         Path | None, Option(metavar="FILE", help="Write every word's score, for deltaSVM.")
@@ -49,75 +52,76 @@ def command(
     Without DATA, lists the features of greatest weight. With DATA, gives each position or node its
     share of the item's score.
     """
+    has_table = bool(data or output or plot) or weights is None
+    if has_table and is_standard(weights) and (output is None or is_standard(output)):
+        misuse("--weights", "only one table can go to standard output")
     check_plot(plot)
     check_writable(output, weights, plot, inputs=[model_file, *(data or [])])
     model = Model.load(model_file, running)
     if model.precomputed:
         raise DataError(f"{model_file} was trained on a matrix, and knows nothing of its items")
     targets = targets_of(model, target)
-    if weights is not None:
-        if len(targets) > 1:
-            misuse("--weights", f"choose one score with --target; there are {listed(targets)}")
-        _write_weights(model, *targets.values(), path=weights, running=running)
-        if not (data or output or plot):
-            return
-    with open_sheet(output) as sheet:
+    if weights is not None and len(targets) > 1:
+        misuse("--weights", f"choose one score with --target; there are {listed(targets)}")
+    with Outputs() as outputs:
+        if weights is not None:
+            blocks = word_scores(model.estimator, *targets.values())
+            with outputs.sheet(weights, header=False) as sheet:  # as deltaSVM reads it
+                for words, scores in running.counting("Scoring words", blocks, lambda b: len(b[0])):
+                    sheet.write({"word": words, "score": scores})
         if data:
-            blocks = model.read(data, reading)
-            found = chain.from_iterable(
-                _shares(model, b, targets if target else None) for b in blocks
-            )
-            _show_shares(sheet, running.counting("Explaining", found, lambda _: 1), plot)
-        else:
-            _show_features(sheet, model, targets, top, plot)
-
-
-def _write_weights(model: Model, towards: Any, *, path: Path, running: Running) -> None:
-    blocks = word_scores(model.estimator, towards)
-    with open_sheet(path, header=False) as sheet:  # as deltaSVM reads it
-        for words, scores in running.counting("Scoring words", blocks, lambda b: len(b[0])):
-            sheet.write({"word": words, "score": scores})
+            asked = targets if target else None
+            found = chain.from_iterable(_shares(model, b, asked) for b in model.read(data, reading))
+            _show_shares(outputs, output, running.counting("Explaining", found, lambda _: 1), plot)
+        elif has_table:
+            features = {
+                name or _ONLY: explain.top_features(model.estimator, n=top, target=towards)
+                for name, towards in targets.items()
+            }
+            _show_features(outputs, output, features, plot)
 
 
 def _show_features(
-    sheet: Sheet, model: Model, targets: dict[str, Any], top: int, plot: Path | None
+    outputs: Outputs, table: Path | None, features: dict[str, list[Any]], plot: Path | None
 ) -> None:
-    features = {
-        name or "score": explain.top_features(model.estimator, n=top, target=towards)
-        for name, towards in targets.items()
-    }
-    for name, found in features.items():
-        sheet.write(
-            {
-                "target": [name] * len(found),
-                "feature": [str(feature) for feature, _ in found],
-                "weight": np.array([weight for _, weight in found], dtype=float),
-            }
-        )
+    with outputs.sheet(table) as sheet:
+        for name, found in features.items():
+            sheet.write(
+                {
+                    "target": [name] * len(found),
+                    "feature": [str(feature) for feature, _ in found],
+                    "weight": np.array([weight for _, weight in found], dtype=float),
+                }
+            )
     if plot is not None:
-        pages().features(plot, features)
+        with drawing(plot) as pages:
+            pages.features(plot, features)
 
 
-def _show_shares(sheet: Sheet, found: Iterator[Shares], plot: Path | None) -> None:
+def _show_shares(
+    outputs: Outputs, table: Path | None, found: Iterator[Shares], plot: Path | None
+) -> None:
     """Position 0 holds the intercept, so that an item's rows add up to its score."""
-    panels, room, count = [], 0 if plot is None else pages().MAX_ITEMS, 0
-    for count, (id, name, shares) in enumerate(found, 1):
-        n_rows = len(shares.values) + 1
-        sheet.write(
-            {
-                "id": [id] * n_rows,
-                "target": [name] * n_rows,
-                "position": np.arange(n_rows),
-                "label": ["(intercept)", *map(str, shares.labels)],
-                "share": np.append(shares.intercept, shares.values),
-            }
-        )
-        if count <= room:
-            panels.append((f"{id}: {name}", shares))
+    panels, count = [], 0
+    with outputs.sheet(table) as sheet:
+        for count, (id, name, shares) in enumerate(found, 1):
+            n_rows = len(shares.values) + 1
+            sheet.write(
+                {
+                    "id": [id] * n_rows,
+                    "target": [name] * n_rows,
+                    "position": np.arange(n_rows),
+                    "label": ["(intercept)", *map(str, shares.labels)],
+                    "share": np.append(shares.intercept, shares.values),
+                }
+            )
+            if count <= _MOST_PANELS:
+                panels.append((id if name == _ONLY else f"{id}, towards {name}", shares))
     if plot is not None:
-        pages().attributions(plot, panels)
-        if count > room:
-            warn(f"{plot} shows only the first {room} of {count:,}")
+        with drawing(plot) as pages:
+            pages.attributions(plot, panels)
+        if count > _MOST_PANELS:
+            warn(f"{plot} shows only the first {_MOST_PANELS} of {count:,}")
 
 
 def _shares(model: Model, examples: Examples, asked: dict[str, Any] | None) -> Iterator[Shares]:
@@ -125,9 +129,9 @@ def _shares(model: Model, examples: Examples, asked: dict[str, Any] | None) -> I
         by_item = list(_targets_by_item(model, examples, asked))
     for i, targets in enumerate(by_item):
         for name, towards in targets.items():
-            with locating(examples), numbered_as(np.array([i])):
+            with locating(examples), within(np.array([i]), len(examples)):
                 shares = explain.attribute(model.estimator, examples.X[i], target=towards)
-            yield examples.ids[i], name or "score", shares
+            yield examples.ids[i], name or _ONLY, shares
 
 
 def _targets_by_item(

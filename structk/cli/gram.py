@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,10 +12,9 @@ from typer import Option
 
 from structk import kernels
 from structk.arrays import Array
-from structk.atomic import replacing
 from structk.cli.console import facts
 from structk.cli.inputs import Examples, locating, read_examples
-from structk.cli.kernels import kernel_for, learn_scaling
+from structk.cli.kernels import kernel_for, scaling_for
 from structk.cli.matrices import read_precomputed, require_square
 from structk.cli.options import (
     PRECOMPUTED,
@@ -27,16 +25,15 @@ from structk.cli.options import (
     misuse,
     parse_kernel,
 )
-from structk.cli.outputs import check_writable
-from structk.cli.plots import check_plot, pages
+from structk.cli.outputs import Outputs, check_writable, naming
+from structk.cli.plots import check_plot, drawing
 from structk.cli.reporting import Facts
-from structk.cli.sheets import open_sheet
 from structk.cli.sides import beside, kernel_file, write_side
 from structk.errors import DataError
 from structk.kernels import Kernel
 from structk.labels import label_numbers
 from structk.memory import memory_limit
-from structk.workflow.gramfile import SUFFIXES, writing_matrix
+from structk.workflow.gramfile import SUFFIXES, write_matrix
 
 _STORE = ".zarr"
 _SUFFIXES = *SUFFIXES, _STORE
@@ -63,7 +60,7 @@ def command(
         Option(metavar="DATA", help="The columns' items, if not DATA. Repeat for several files."),
     ] = None,
     dtype: Annotated[
-        Literal["float64", "float32"], Option(metavar="TYPE", help="Or float32.")
+        Literal["float64", "float32"], Option(metavar="float64|float32", help="Of the values.")
     ] = "float64",
     check: Annotated[
         bool, Option("--check", help="Say if it is symmetric and positive semi-definite.")
@@ -90,25 +87,70 @@ def command(
     store = output if output is not None and output.suffix.lower() == _STORE else None
     if scheduler is not None and store is None:
         misuse("--scheduler", f"a cluster writes only to an --output that ends in {_STORE}")
+    if output is not None and output.suffix.lower() not in _SUFFIXES:
+        misuse("--output", f"the name must end in one of {', '.join(_SUFFIXES)}")
     check_plot(plot)
-    check_writable(plot, inputs=data)
+    check_writable(
+        plot,
+        None if store else output,
+        *(
+            [beside(output, "rows"), beside(output, "columns"), kernel_file(output)]
+            if output
+            else []
+        ),
+        inputs=[*data, *(against or []), reading.labels],
+    )
     if kernel_text == PRECOMPUTED:
         if output is not None or against:
             misuse("--kernel", "a precomputed matrix can only be checked or plotted")
-        require_square(rows := read_precomputed(data, reading))
-        if plot is not None:
-            pages().matrix(plot, rows.X, rows.y)
-        if check:
-            _require_room_to_check(len(rows))
-            print(facts(_checked(rows.X)))
+        _examine(read_precomputed(data, reading), check, plot)
         return
-    if output is not None:
-        if output.suffix.lower() not in _SUFFIXES:
-            misuse("--output", f"the name must end in one of {', '.join(_SUFFIXES)}")
-        sides = beside(output, "rows"), beside(output, "columns"), kernel_file(output)
-        check_writable(None if store else output, *sides, inputs=[*data, *(against or [])])
     given = None if kernel_text is None else parse_kernel(kernel_text)
+    rows, columns = _read_both(data, against, reading)
+    # Both go by the columns, so that the matrices for training and for testing agree.
+    kernel = kernel_for(columns, given)
+    scaling = {} if no_standardize else scaling_for(columns, [kernel])
+    for examples in (rows, columns) if against else (rows,):
+        examples.rescale(scaling)
+    if check:
+        _require_room_to_check(len(rows))
 
+    with Outputs() as outputs, locating(rows, columns, kernel):
+        if output is not None:
+            _write_sides(outputs, output, rows, columns, kernel)
+        if store is None:
+            matrix = _in_file(outputs, output, kernel, rows, columns, dtype, running)
+        else:
+            matrix = _in_store(store, scheduler, kernel, rows, columns, dtype, running)
+        findings = _checked(matrix) if check else []
+        if plot is not None:
+            shape = {"square": False, "column_y": columns.y} if against else {}
+            with drawing(plot) as pages:
+                pages.matrix(plot, matrix, rows.y, title=str(kernel), **shape)
+    size = f"{len(rows):,} by {len(columns):,}, {dtype}"
+    summary: Facts = [("Kernel", kernel), *(("Standardised", name) for name in scaling)]
+    summary.append(("Matrix", size if output is None else f"{output} ({size})"))
+    if lines := ([] if running.quiet else summary) + findings:
+        print(facts(lines))
+
+
+def _examine(rows: Examples, check: bool, plot: Path | None) -> None:
+    require_square(rows)
+    if check:
+        _require_room_to_check(len(rows))
+    with locating(rows):
+        findings = _checked(rows.X) if check else []
+    if plot is not None:
+        with drawing(plot) as pages:
+            pages.matrix(plot, rows.X, rows.y)
+    if findings:
+        print(facts(findings))
+
+
+def _read_both(
+    data: list[str], against: list[str] | None, reading: Reading
+) -> tuple[Examples, Examples]:
+    """The rows' items, read as the columns' are; and those."""
     columns = read_examples(against or data, reading)
     rows = read_examples(data, reading, **columns.settled) if against else columns
     if rows.kind != columns.kind:
@@ -118,57 +160,42 @@ def command(
         raise DataError(
             f"{rows.name} holds vectors of width {ours}, but {columns.name} of {theirs}"
         )
-    # Both go by the columns, so that the matrices for training and for testing agree.
-    kernel = kernel_for(columns, given)
-    scaling = {} if no_standardize else learn_scaling(columns, [kernel])
-    for examples in (rows, columns) if against else (rows,):
-        examples.rescale(scaling)
-    if check:
-        _require_room_to_check(len(rows))
-
-    with _sides(output, rows, columns, kernel), locating(rows, columns, kernel):
-        computing: AbstractContextManager[Any]
-        if store is None:
-            computing = _in_file(output, kernel, rows, columns, dtype, running)
-        else:
-            computing = nullcontext(
-                _in_store(store, scheduler, kernel, rows, columns, dtype, running)
-            )
-        with computing as matrix:
-            findings = _checked(matrix) if check else []
-            if plot is not None:
-                shape = {"square": False, "column_y": columns.y} if against else {}
-                pages().matrix(plot, matrix, rows.y, title=str(kernel), **shape)
-    size = f"{len(rows):,} by {len(columns):,}, {dtype}"
-    summary: Facts = [("Kernel", kernel), *(("Standardised", name) for name in scaling)]
-    summary.append(("Matrix", size if output is None else f"{output} ({size})"))
-    if lines := ([] if running.quiet else summary) + findings:
-        print(facts(lines))
+    return rows, columns
 
 
-@contextmanager
+def _write_sides(
+    outputs: Outputs, output: Path, rows: Examples, columns: Examples, kernel: Kernel
+) -> None:
+    for side, examples in ("rows", rows), ("columns", columns):
+        with outputs.sheet(beside(output, side)) as sheet:
+            write_side(sheet, examples)
+    with outputs.file(kernel_file(output)) as draft:
+        draft.write_text(f"{kernel}\n", "utf-8", "backslashreplace")
+
+
 def _in_file(
+    outputs: Outputs,
     output: Path | None,
     kernel: Kernel,
     rows: Examples,
     columns: Examples,
     dtype: str,
     running: Running,
-) -> Iterator[Array]:
-    """The matrix, which becomes `output` if the block succeeds."""
+) -> Array:
     compute = partial(kernel, rows.X, columns.X, n_jobs=running.jobs, progress=running.progress)
     if output is None:
-        yield compute(dtype=dtype)
-        return
-    suffix, shape = output.suffix.lower(), (len(rows), len(columns))
-    labels = _libsvm_labels(rows, columns) if suffix == ".libsvm" else []
-    with (
-        replacing(output) as draft,
-        writing_matrix(
-            draft, suffix, shape, dtype, labels=labels, progress=running.progress
-        ) as out,
-    ):
-        yield compute(out=out)
+        return compute(dtype=dtype)
+    labels = _libsvm_labels(rows, columns) if output.suffix.lower() == ".libsvm" else None
+    with outputs.file(output) as draft:
+        return write_matrix(
+            lambda out: compute(out=out),
+            (len(rows), len(columns)),
+            dtype,
+            draft,
+            output,
+            labels=labels,
+            progress=running.progress,
+        )
 
 
 def _in_store(
@@ -184,7 +211,7 @@ def _in_store(
     from structk import distributed
     from structk.distributed.cluster import connect
 
-    with nullcontext() if scheduler is None else connect(scheduler) as client:
+    with naming(store), nullcontext() if scheduler is None else connect(scheduler) as client:
         return distributed.gram(
             kernel,
             rows.X,
@@ -195,18 +222,6 @@ def _in_store(
             n_jobs=running.jobs,
             progress=running.progress,
         )
-
-
-@contextmanager
-def _sides(
-    output: Path | None, rows: Examples, columns: Examples, kernel: Kernel
-) -> Iterator[None]:
-    with ExitStack() as files:
-        if output is not None:
-            for side, examples in ("rows", rows), ("columns", columns):
-                write_side(files.enter_context(open_sheet(beside(output, side))), examples)
-            files.enter_context(replacing(kernel_file(output))).write_text(f"{kernel}\n", "utf-8")
-        yield
 
 
 def _libsvm_labels(rows: Examples, columns: Examples) -> list[str]:

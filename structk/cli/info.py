@@ -22,10 +22,10 @@ from structk.cli.reporting import (
     describe_task,
 )
 from structk.cli.sides import beside
-from structk.io.headings import Headings
+from structk.io.tables.headings import Headings
 from structk.labels import label_texts, positive_class
 from structk.modelfile import is_model_file
-from structk.workflow.gramfile import is_npy
+from structk.workflow.gramfile import SUFFIXES, is_binary_matrix
 
 _PREVIEW = 70
 
@@ -45,9 +45,8 @@ def command(
 
 
 def _is_matrix(path: Path) -> bool:
-    if is_npy(path) or path.suffix == ".zarr":
-        return True
-    return path.suffix in (".csv", ".libsvm") and beside(path, "columns").is_file()
+    is_text_of_ours = path.suffix.lower() in SUFFIXES and beside(path, "columns").is_file()
+    return is_text_of_ours or is_binary_matrix(str(path))
 
 
 def _describe_model(model: Model) -> Facts:
@@ -59,8 +58,8 @@ def _describe_model(model: Model) -> Facts:
         lines.append(("Trained on", counted(model.n_items, "item")))
     lines += [("Standardised", name) for name in model.scaling]
     options = dict(model.reading)
-    if "_headings" in options:
-        headings = Headings.of(options.pop("_headings"))
+    if "like" in options:
+        headings = Headings.of(options.pop("like"))
         options["column"] = listed(headings.data_names)
         options |= {role: headings.names[c] for role, c in headings.roles.items()}
     if options:

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from structk import datasets
-from structk.arrays import Array, Floats, Items
+from structk.arrays import Array, Items
 from structk.cli.console import listed
 from structk.cli.options import Reading, misuse
 from structk.errors import DataError, ItemError, warn
@@ -21,10 +21,9 @@ from structk.io import Dataset, read
 from structk.io.reading import read_chunks
 from structk.kernels import Kernel
 from structk.kernels.graphs.attributes import apply_scaling
-from structk.workflow.gramfile import is_npy
-
-#: For each continuous attribute of nodes, what to subtract and what to divide by.
-Scaling: TypeAlias = dict[str, tuple[Floats, Floats]]
+from structk.modelfile import is_model_file
+from structk.workflow.defaults import Scaling
+from structk.workflow.gramfile import is_binary_matrix
 
 _BLOCK = 16_384
 _CORPUS = "corpus:"
@@ -91,10 +90,12 @@ class Examples:
 
 
 def read_examples(data: Sequence[str], reading: Reading, **defaults: Any) -> Examples:
-    if is_npy(Path(data[0])) or data[0].rstrip("/").endswith(".zarr"):
+    if is_binary_matrix(data[0]):
         raise DataError(f"{data[0]} is a matrix; if it is a Gram matrix, pass --kernel precomputed")
+    if os.path.isfile(data[0]) and is_model_file(data[0]):
+        raise DataError(f"{data[0]} is a model, where DATA is expected")
     sources, arguments = _request(data, reading, defaults)
-    with _naming_flags():
+    with naming_flags():
         examples = Examples.of(read(sources, **arguments), data)
     if not len(examples):
         raise DataError(f"{examples.name}: there are no items")
@@ -112,7 +113,7 @@ def stream_examples(
     repeatable = all(
         path != "-" and (os.path.isfile(path) or os.path.isdir(path)) for path in paths
     )
-    with _naming_flags():
+    with naming_flags():
         while True:
             chunks = read_chunks(sources, size=_BLOCK, **kept, **given)
             try:
@@ -162,7 +163,7 @@ def _path(text: str) -> Path | str:
 
 
 @contextmanager
-def _naming_flags() -> Iterator[None]:
+def naming_flags() -> Iterator[None]:
     """Rewrites a reader's advice, such as `label=NAME`, as the flag that does the same."""
 
     def flag(found: re.Match[str]) -> str:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from structk.cli.inputs import Examples, Scaling, locating
+from structk.cli.inputs import Examples, locating
 from structk.errors import DataError
-from structk.kernels import GraphHopper, Kernel
-from structk.kernels.graphs import attributes
-from structk.workflow.defaults import default_kernel
+from structk.kernels import Kernel
+from structk.workflow.defaults import Scaling, default_kernel, default_scaling
 
 
 def kernel_for(examples: Examples, given: Kernel | None, use: str = "classify") -> Kernel:
@@ -31,21 +30,6 @@ def kernel_for(examples: Examples, given: Kernel | None, use: str = "classify") 
     return given
 
 
-def learn_scaling(examples: Examples, kernels: Sequence[Kernel]) -> Scaling:
-    """The mean and spread of each continuous node attribute that the kernels compare."""
-    if examples.kind != "graph":
-        return {}
-    names = {
-        str(part.node_attributes)
-        for kernel in kernels
-        for part in _parts(kernel)
-        if isinstance(part, GraphHopper) and part.node_kernel._structure == "vector"
-    }
+def scaling_for(examples: Examples, kernels: Sequence[Kernel]) -> Scaling:
     with locating(examples):
-        return {name: attributes.learn_scaling(examples.X, name) for name in sorted(names)}
-
-
-def _parts(kernel: Kernel) -> Iterator[Kernel]:
-    yield kernel
-    for part in kernel._kernels():
-        yield from _parts(part)
+        return default_scaling(examples.X, kernels) if examples.kind == "graph" else {}

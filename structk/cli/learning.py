@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Option
 
 import structk
+from structk.arrays import Array
 from structk.cli.console import listed
-from structk.cli.options import PRECOMPUTED, STANDARDIZE_HELP, Running, misuse, parse_kernel
+from structk.cli.options import PRECOMPUTED, STANDARDIZE_HELP, Running, misuse, number, parse_kernel
 from structk.errors import DataError
 from structk.labels import find_class, label_texts
-from structk.workflow.validation import Problem
 
 #: The flags that only some estimators take, by the estimator's parameter.
 _FLAGS = {
@@ -29,6 +27,13 @@ _FLAGS = {
     "cache_size": "--cache-size",
     "tol": "--tol",
     "max_iter": "--max-iter",
+}
+_BOUNDS: dict[str, dict[str, Any]] = {
+    "nu": {"above": 0, "at_most": 1},
+    "epsilon": {"at_least": 0},
+    "norm": {"at_least": 1, "infinite": True},
+    "cache_size": {"at_least": 1},
+    "tol": {"above": 0},
 }
 
 
@@ -73,11 +78,11 @@ class Learning:
         float | None, Option(metavar="X", help="Use the nu form: the share of errors allowed.")
     ] = None
     epsilon: Annotated[
-        float | None, Option(metavar="X", min=0, help="The error that regression ignores: 0.1.")
+        float | None, Option(metavar="X", help="The error that regression ignores: 0.1.")
     ] = None
     mkl: Annotated[bool, Option("--mkl", help="Learn a weighted sum of the kernels.")] = False
     norm: Annotated[
-        float | None, Option("--mkl-norm", metavar="P", min=1, help="Its norm: 2, or 1 for few.")
+        float | None, Option("--mkl-norm", metavar="P", help="Its norm: 2, or 1 for few.")
     ] = None
     primal: Annotated[bool, Option("--primal", help="A linear model, for very many items.")] = False
     n_components: Annotated[
@@ -85,7 +90,7 @@ class Learning:
     ] = None
     no_standardize: Annotated[bool, Option("--no-standardize", help=STANDARDIZE_HELP)] = False
     cache_size: Annotated[
-        float | None, Option(metavar="MB", min=1, help="Memory for the solver's kernel rows: 200.")
+        float | None, Option(metavar="MB", help="Memory for the solver's kernel rows: 200.")
     ] = None
     tol: Annotated[float | None, Option(metavar="X", help="The solver's tolerance.")] = None
     max_iter: Annotated[int | None, Option(metavar="N", min=1, help="A limit on its steps.")] = None
@@ -96,13 +101,12 @@ class Learning:
         if self.precomputed and (len(texts) > 1 or self.mkl or self.primal):
             misuse("--kernel", "precomputed goes with no other kernel, nor --mkl or --primal")
         self.kernels = [] if self.precomputed else [parse_kernel(text) for text in texts]
-        self.Cs = [_positive("-C", text) for many in self.C or [] for text in many.split(",")]
-        self.Cs = list(dict.fromkeys(self.Cs))
+        costs = [text for many in self.C or [] for text in many.split(",")]
+        self.Cs = list(dict.fromkeys(number("-C", c, above=0, infinite=True) for c in costs))
         self.weights = _class_weights(self.class_weight or [])
-        if self.tol is not None:
-            _positive("--tol", self.tol)
-        if self.nu is not None and not 0 < self.nu <= 1:
-            misuse("--nu", f"it must be above 0 and at most 1, not {self.nu:g}")
+        for name, bounds in _BOUNDS.items():
+            if getattr(self, name) is not None:
+                number(_FLAGS[name], getattr(self, name), **bounds)
         if self.positive is not None and self.task in ("regress", "rank"):
             misuse("--positive", f"--task {self.task} has no classes")
         self.learner = getattr(structk, self._learner_name())
@@ -125,12 +129,12 @@ class Learning:
         return others.get(self.task or "", f"{nu}SVC")
 
     def estimator(
-        self, kernel: Any, C: float | None, problem: Problem, seed: int, running: Running
+        self, kernel: Any, C: float | None, *, y: Array, seed: int, running: Running
     ) -> Any:
         """`kernel` is a list for --mkl."""
         values = {name: getattr(self, name) for name in _FLAGS} | {
             "C": C,
-            "class_weight": self._weights_for(problem),
+            "class_weight": self.weights_for(y),
             "break_ties": True,
             "random_state": seed,
             "n_jobs": running.jobs,
@@ -139,10 +143,11 @@ class Learning:
         given = {k: v for k, v in values.items() if v is not None and k in self.parameters}
         return self.learner(kernel, **given)
 
-    def _weights_for(self, problem: Problem) -> dict[Any, float] | str | None:
+    def weights_for(self, y: Array) -> dict[Any, float] | str | None:
+        """--class-weight as an estimator takes it."""
         if not isinstance(self.weights, dict):
             return self.weights
-        labels = sorted(set(problem.y.tolist()))
+        labels = sorted(set(y.tolist()))
         by_text = dict(zip(label_texts(labels), labels, strict=True))
         weights = {}
         for name, weight in self.weights.items():
@@ -161,7 +166,7 @@ class Choosing:
         str | None, Option(metavar="NAME", help="The measure to choose by, such as auroc.")
     ] = None
     groups: Annotated[
-        Path | None, Option(metavar="FILE", help="Each item's group. No group is split.")
+        str | None, Option(metavar="FILE", help="Each item's group. No group is split.")
     ] = None
     seed: Annotated[
         int,
@@ -169,16 +174,6 @@ class Choosing:
             metavar="N", min=0, max=2**32 - 1, help="Shuffles the folds: 0.", show_default=False
         ),
     ] = 0
-
-
-def _positive(flag: str, text: str | float) -> float:
-    try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if not number > 0:
-        misuse(flag, f"it must be a number above 0, not {text}")
-    return number
 
 
 def _class_weights(texts: list[str]) -> dict[str, float] | str | None:
@@ -190,5 +185,5 @@ def _class_weights(texts: list[str]) -> dict[str, float] | str | None:
             name, _, weight = entry.rpartition("=")
             if not name:
                 misuse("--class-weight", f"write CLASS=WEIGHT, or balanced alone, not {entry}")
-            weights[name.strip()] = _positive("--class-weight", weight)
+            weights[name.strip()] = number("--class-weight", weight, at_least=0)
     return weights

@@ -4,57 +4,94 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from structk.arrays import Array, Floats
-from structk.cli.console import counted
-from structk.cli.inputs import Examples
+from structk.arrays import Array
+from structk.cli.inputs import Examples, naming_flags
 from structk.cli.options import Reading, misuse
-from structk.cli.sides import beside, kernel_file, read_side
+from structk.cli.sides import Side, beside, kernel_file, read_side
 from structk.errors import DataError
+from structk.io.dataset import Dataset
+from structk.io.labels import Spellings, is_missing
+from structk.io.numerals import decimal_mark, parse_number
+from structk.io.options import Options
+from structk.io.source import RecordError
 from structk.workflow.gramfile import read_matrix
+
+#: The options of reading that mean something here: for a matrix as text, and for --labels.
+_OPTIONS = {"header", "decimal", "missing", "label_case"}
 
 
 def read_precomputed(data: Sequence[str], reading: Reading, *, numeric: bool = False) -> Examples:
     if len(data) != 1:
         misuse("DATA", "a precomputed kernel takes one matrix")
-    path = Path(data[0])
-    matrix, y = read_matrix(path)
-    ids = [str(i + 1) for i in range(len(matrix))]
-    examples = Examples(matrix, y, ids, "matrix", str(path), lambda i: f"{path}, row {i + 1}")
-    own = beside(path, "rows")
-    for table in filter(None, [own if own.is_file() else None, reading.labels]):
-        side = read_side(table, "label")
-        if (n := len(next(iter(side.values())))) != len(matrix):
-            raise DataError(
-                f"{table} describes {counted(n, 'row')}, but {path} has {len(matrix):,}"
-            )
-        examples.ids = side.get("id", examples.ids)
-        examples.y = np.array(side["label"]) if "label" in side else None
-        examples.groups = np.array(side["group"]) if "group" in side else examples.groups
-    if numeric and examples.y is not None:
-        examples.y = _numbers(examples.y, examples)
+    if reading.arguments().keys() - _OPTIONS:
+        flags = "--labels, --header, --decimal, --missing and --label-case"
+        misuse("reading DATA", f"a precomputed matrix takes only {flags}")
+    with naming_flags():
+        matrix, y = read_matrix(data[0], header=reading.header)
+    path, ids = Path(data[0]), [str(i + 1) for i in range(len(matrix))]
+    name = "standard input" if data[0] == "-" else data[0]
+    examples = Examples(matrix, y, ids, "matrix", name, lambda i: f"{name}, row {i + 1}")
+    if (own := beside(path, "rows")).is_file():
+        side = read_side(own, "id")
+        if len(side.lines) != len(matrix):
+            raise DataError(f"{own} has {len(side.lines):,} rows, but {name} has {len(matrix):,}")
+        examples.y = None  # LIBSVM's format has a 0 for no label
+        _describe(examples, side, reading, numeric and reading.labels is None)
+    if reading.labels is not None:
+        side = read_side(reading.labels, "label", examples.ids, numeric=numeric)
+        if "label" not in side.columns:
+            raise DataError(f"{side.name} has no column headed label")
+        _describe(examples, side := side.matched(examples, "label"), reading, numeric)
+        if not numeric:
+            examples.y = _checked_classes(side, reading)
     if (columns := beside(path, "columns")).is_file():
-        side = read_side(columns, "label")
-        examples.columns = {
-            k: hashlib.sha256(repr(v).encode()).hexdigest() for k, v in side.items()
-        }
+        for role, cells in read_side(columns, "id").columns.items():
+            examples.columns[role] = hashlib.sha256(repr(cells).encode()).hexdigest()
     if (kernel := kernel_file(path)).is_file():
         examples.columns["kernel"] = kernel.read_text("utf-8", "replace").strip()
     return examples
 
 
-def _numbers(labels: Array, examples: Examples) -> Floats:
-    numbers = np.full(len(labels), np.nan)
-    for i, label in enumerate(labels.tolist()):
-        with suppress(ValueError):
-            numbers[i] = float(label)
-        if not np.isfinite(numbers[i]):
-            raise DataError(f"{examples.where(i)}: its label {label!r} isn't a number")
+def _describe(examples: Examples, side: Side, reading: Reading, numeric: bool) -> None:
+    """Gives the rows what the table says of them."""
+    examples.ids = side.columns.get("id", examples.ids)
+    if "group" in side.columns:
+        examples.groups = np.array(side.columns["group"])
+    if (labels := side.columns.get("label")) is not None:
+        examples.y = _numbers(side, reading.decimal) if numeric else np.array(labels)
+
+
+def _numbers(side: Side, decimal: str | None) -> Array:
+    labels = side.columns["label"]
+    decimal = decimal or decimal_mark(labels, None if any("," in x for x in labels) else ".")
+    numbers = np.empty(len(labels))
+    with naming_flags():
+        for row, label in enumerate(labels):
+            try:
+                numbers[row] = parse_number(label, decimal)
+            except RecordError as problem:
+                raise DataError(f"{side.where(row)}: {problem}") from None
     return numbers
+
+
+def _checked_classes(side: Side, reading: Reading) -> Array:
+    """As in a table of data, none may be missing, and no two may be one class spelled twice."""
+    labels, options = side.columns["label"], Options(missing=reading.missing)
+    for row, label in enumerate(labels):
+        if is_missing(label, options):
+            raise DataError(
+                f"{side.where(row)}: the label is missing ({label!r}); pass --missing '' if this "
+                "is a class"
+            )
+    places = [f"{side.name}, line"] * len(labels)
+    data = Dataset(labels, np.array(labels), _places=places, _lines=side.lines)
+    with naming_flags():
+        Spellings(reading.label_case).settle(data)
+    return np.asarray(data.y)
 
 
 def require_square(examples: Examples) -> None:

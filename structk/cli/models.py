@@ -9,12 +9,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from structk.cli.inputs import Examples, Scaling, stream_examples
+from structk.cli.inputs import Examples, stream_examples
 from structk.cli.matrices import read_precomputed
-from structk.cli.options import Reading, Running
+from structk.cli.options import PRECOMPUTED, Reading, Running
 from structk.errors import DataError
 from structk.modelfile import read_model, write_model
+from structk.workflow.defaults import Scaling
 from structk.workflow.tasks import Classification, Novelty, Task, task_of
+from structk.workflow.validation import kernel_of
 
 _REMEMBERED = {"kind": str, "n_items": int, "reading": dict, "columns": dict, "scaling": dict}
 
@@ -60,13 +62,11 @@ class Model:
 
     @property
     def kernel(self) -> Any:
-        """A kernel, a name, or a list of kernels."""
-        inner = getattr(self.estimator, "estimator", self.estimator)
-        return getattr(inner, "kernel", getattr(inner, "kernels", None))
+        return kernel_of(self.estimator)
 
     @property
     def precomputed(self) -> bool:
-        return isinstance(self.kernel, str) and self.kernel == "precomputed"
+        return isinstance(self.kernel, str) and self.kernel == PRECOMPUTED
 
     def _configure(self, **params: Any) -> None:
         own = self.estimator.get_params(deep=False)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any, NoReturn, TypeVar
 
 from typer import Argument, BadParameter, Option
 
-from structk.checks import check_choice
+from structk.checks import check_choice, check_number
 from structk.cli.console import printable
 from structk.io.formats import FORMATS
 from structk.io.options import Options
@@ -29,7 +30,7 @@ _SHAPING = (
     "tree",
     "pos",
     "pairs",
-    "_headings",
+    "like",
 )
 
 Block = TypeVar("Block")
@@ -48,6 +49,17 @@ Target = Annotated[
 
 def misuse(flag: str, problem: str) -> NoReturn:
     raise BadParameter(printable(problem), param_hint=flag)
+
+
+def number(flag: str, given: Any, **bounds: Any) -> float:
+    """A flag's value, within bounds as `check_number` takes them."""
+    with suppress(ValueError):
+        given = float(given)
+    try:
+        check_number("it", given, **bounds)
+    except ValueError as error:
+        misuse(flag, str(error))
+    return float(given)
 
 
 def parse_kernel(text: str) -> Kernel:
@@ -79,9 +91,9 @@ class Reading:
         bool | None, Option("--header/--no-header", help="Whether the first row is a header.")
     ] = None
     delimiter: Annotated[
-        str | None, Option(metavar="CHAR", help="Or tab, comma, semicolon, space, none.")
+        str | None, Option(metavar="CHAR", help="Between cells; or tab, space, spaces, none.")
     ] = None
-    decimal: Annotated[str | None, Option(metavar="CHAR", help="A point or a comma.")] = None
+    decimal: Annotated[str | None, Option(metavar="CHAR", help="The decimal mark: . or ,")] = None
     comments: Annotated[
         bool | None, Option("--comments/--no-comments", help="Whether # starts a comment line.")
     ] = None
@@ -120,7 +132,7 @@ class Reading:
     ] = None
     skip_bad: Annotated[bool, Option("--skip-bad", help="Leave out bad records, and warn.")] = False
     labels: Annotated[
-        Path | None, Option(metavar="FILE", help="The labels of a precomputed matrix's rows.")
+        str | None, Option(metavar="FILE", help="The labels of a precomputed matrix's rows.")
     ] = None
 
     def __post_init__(self) -> None:
@@ -143,8 +155,6 @@ class Reading:
             if given.pop(f"no_{role}", False) and given.setdefault(role, False) is not False:
                 misuse(f"--no-{role}", f"it contradicts --{role}")
         given |= {k: v[0] for k, v in given.items() if isinstance(v, list) and len(v) == 1}
-        if self.delimiter == r"\t":
-            given["delimiter"] = "tab"
         return given
 
     @staticmethod
@@ -155,7 +165,7 @@ class Reading:
             names = value if isinstance(value, list) else [value]
             return all(isinstance(name, str) and not name.isdecimal() for name in names)
 
-        roles = () if "_headings" in arguments else _COLUMN_ROLES  # A table's are among those.
+        roles = () if "like" in arguments else _COLUMN_ROLES  # A table's are among those.
         return {
             name: value
             for name, value in arguments.items()
@@ -168,7 +178,8 @@ class Running:
     """Running"""
 
     jobs: Annotated[
-        int | None, Option("--jobs", "-j", metavar="N", help="Threads. Default: all processors.")
+        int | None,
+        Option("--jobs", "-j", metavar="N", help="Threads. Default: all, or OMP_NUM_THREADS."),
     ] = None
     quiet: Annotated[
         bool, Option("--quiet", "-q", help="Show no progress and no summary; only results.")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +11,7 @@ import numpy as np
 
 from structk.arrays import Array
 from structk.cli.options import misuse
+from structk.cli.outputs import naming
 from structk.errors import DataError
 from structk.workflow.tasks import Classification, Outcome, Task
 
@@ -16,19 +19,23 @@ if TYPE_CHECKING:
     from structk.workflow.validation import Trial
 
 
-def pages() -> Any:
+@contextmanager
+def drawing(path: Path) -> Iterator[Any]:
+    """Yields `structk.plot.pages`, with which to write that file."""
     from structk.plot import pages
 
-    return pages
+    with naming(path):
+        yield pages
 
 
 def check_plot(path: Path | None) -> None:
     """Finds out before the work if the extra is missing or the name is wrong."""
     if path is not None:
-        try:
-            pages().check(path)
-        except ValueError as error:
-            misuse("--plot", str(error))
+        with drawing(path) as pages:
+            try:
+                pages.check(path)
+            except ValueError as error:
+                misuse("--plot", str(error))
 
 
 def plot_report(
@@ -45,7 +52,7 @@ def plot_report(
         for kernel, tried in (trials or {}).items()
     }
     judged: dict[str, Any] = {}
-    if isinstance(task, Classification) and task.contests(truth, outcome):
+    if isinstance(task, Classification) and "auroc" in task.report(truth, outcome):
         assert outcome.scores is not None
         scores = outcome.scores if task.positive is None else outcome.scores[:, 0]
         judged = {"y": truth, "scores": scores, "classes": task.classes, "positive": task.positive}
@@ -55,4 +62,5 @@ def plot_report(
         raise DataError(
             "ROC and precision-recall curves need labelled items of two or more classes"
         )
-    pages().search(path, curves, scoring=scoring, **judged)
+    with drawing(path) as pages:
+        pages.search(path, curves, scoring=scoring, **judged)

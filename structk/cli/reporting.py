@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from typing import Any
 
@@ -11,8 +12,9 @@ from structk.arrays import Array
 from structk.cli.console import counted, facts, listed, table
 from structk.cli.inputs import Examples
 from structk.errors import warn
-from structk.labels import label_texts
-from structk.workflow.tasks import Classification, Novelty, Report, Task
+from structk.labels import label_text, label_texts
+from structk.workflow.tallies import Report
+from structk.workflow.tasks import Classification, Novelty, Task
 
 Facts = list[tuple[str, object]]
 
@@ -87,7 +89,7 @@ def describe_estimator(estimator: Any, kernel: Any) -> Facts:
         shown = (
             weights
             if isinstance(weights, str)
-            else listed(f"{k}={v:g}" for k, v in weights.items())
+            else listed(f"{label_text(k)}={v:g}" for k, v in weights.items())
         )
         lines.append(("Class weights", shown))
     if params.get("probability"):
@@ -95,6 +97,12 @@ def describe_estimator(estimator: Any, kernel: Any) -> Facts:
     if hasattr(estimator, "support_"):
         lines.append(("Support vectors", f"{len(estimator.support_):,}"))
     return lines
+
+
+def print_beside(text: str, table_is_shown: bool) -> None:
+    """A report is the result, unless standard output has a table, which it would spoil."""
+    sys.stdout.flush()
+    print(text, file=sys.stderr if table_is_shown else sys.stdout)
 
 
 def format_report(report: Report, before: Facts) -> str:

@@ -9,8 +9,8 @@ import numpy as np
 
 from structk.cli.console import counted, table
 from structk.cli.reporting import MEASURES, Facts
-from structk.cli.training import Search
 from structk.workflow.folds import Folds
+from structk.workflow.search import Search
 from structk.workflow.validation import Problem, Trial
 
 

@@ -5,20 +5,14 @@ from __future__ import annotations
 import csv
 import io
 import re
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import IO
 
 import numpy as np
 
 from structk.arrays import Array
-from structk.atomic import replacing
 from structk.cli.console import printable
 
-#: Characters that standard output is spared until the command succeeds. Beyond them it streams.
-_HELD_BACK = 4 << 20
 _NEEDS_ESCAPE = re.compile('[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\\\\"]')
 _ESCAPE = re.compile(r"\\(?:[\\tnr]|x[0-9a-f]{2}|u[0-9a-f]{4})")
 _FORMULA = re.compile(r"(?![+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z|[+-]\Z)\s*[=+\-@]")
@@ -47,18 +41,6 @@ class Sheet:
     def flush(self) -> None:
         self._file.writelines(self._held)
         self._held.clear()
-
-
-@contextmanager
-def open_sheet(path: Path | None, *, header: bool = True) -> Iterator[Sheet]:
-    """A table for standard output, or for `path`, which changes only if the block succeeds."""
-    if path is None or str(path) == "-":
-        sheet = Sheet(sys.stdout, held_back=_HELD_BACK, header=header)
-        yield sheet
-        sheet.flush()
-        return
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        yield Sheet(file, commas=path.suffix.lower() == ".csv", header=header)
 
 
 def _texts(column: Sequence[str] | Array) -> Sequence[str]:

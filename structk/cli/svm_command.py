@@ -11,8 +11,8 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from structk.atomic import replacing
-from structk.cli import _tidy_termination, guarded
 from structk.cli.console import printable
+from structk.cli.endings import exit_code
 from structk.errors import DataError, warn
 
 if TYPE_CHECKING:
@@ -41,7 +41,6 @@ def run(command: Callable[[list[str]], None], usage: str, argv: list[str] | None
             print(f"WARNING: {printable(message)}", file=sys.stderr)
 
     def work() -> None:
-        warnings.showwarning = show_warning
         warnings.simplefilter("always", UserWarning)
         if arguments[:1] == ["--help"]:
             print(usage, end="")
@@ -60,12 +59,7 @@ def run(command: Callable[[list[str]], None], usage: str, argv: list[str] | None
             print(prefix + printable(error), file=sys.stderr)
             sys.exit(1)
 
-    with warnings.catch_warnings(), _tidy_termination():
-        try:
-            guarded(work)
-        except SystemExit as end:
-            return int(end.code or 0)
-    return 0
+    return exit_code(work, show_warning)
 
 
 def split_arguments(

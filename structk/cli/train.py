@@ -8,13 +8,14 @@ from typing import Annotated
 from typer import Option
 
 from structk.cli.console import facts
+from structk.cli.inputs import locating
 from structk.cli.learning import Choosing, Learning
 from structk.cli.models import Model
 from structk.cli.options import Data, Reading, Running, misuse
-from structk.cli.outputs import check_writable
+from structk.cli.outputs import check_writable, is_standard, naming
 from structk.cli.reporting import describe_data, describe_estimator, describe_task
 from structk.cli.searches import cautions, format_search
-from structk.cli.training import Training
+from structk.cli.training import prepare
 from structk.errors import warn
 from structk.workflow.folds import count_repeats
 
@@ -36,25 +37,21 @@ def command(
     """
     if learning.precomputed and learning.positive and learning.task == "novelty":
         misuse("--positive", "for novelty, a precomputed matrix must hold normal items alone")
-    if str(output) == "-":
+    if is_standard(output):
         misuse("--output", "a model goes to a file")
     check_writable(output, inputs=[*data, reading.labels, choosing.groups])
-    training = Training(data, learning, choosing, reading, running)
-    estimator, search = training.fit()
-    examples, task = training.examples, training.problem.task
+    examples, scaling, selection = prepare(data, learning, choosing, reading, running)
+    with locating(examples):
+        estimator, search = selection.fit()
+    task = selection.problem.task
     if learning.task == "regress" and not len(estimator.support_):
         warn("all targets lie within --epsilon of one value, which the model always predicts")
     remembered = Reading.worth_remembering({**reading.arguments(), **examples.settled})
     model = Model(
-        estimator,
-        task,
-        examples.kind,
-        len(examples),
-        remembered,
-        examples.columns,
-        training.scaling,
+        estimator, task, examples.kind, len(examples), remembered, examples.columns, scaling
     )
-    model.save(output)
+    with naming(output):
+        model.save(output)
     if running.quiet:
         return
     if search is not None:
@@ -62,5 +59,5 @@ def command(
         print(format_search(search, len(examples)), *notes, "", sep="\n")
     summary = describe_data(examples, task) + describe_task(task)
     summary += describe_estimator(estimator, model.kernel)
-    summary += [("Standardised", name) for name in training.scaling]
+    summary += [("Standardised", name) for name in scaling]
     print(facts([*summary, ("Model", output)]))

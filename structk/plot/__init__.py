@@ -3,7 +3,10 @@
 try:
     import matplotlib  # noqa: F401
 except ImportError as error:
-    raise ImportError("plotting needs matplotlib: pip install 'structk[plot]'") from error
+    raise ImportError(
+        "plotting needs matplotlib; install structk with its plot extra: "
+        "pip install '.[plot]' in its folder"
+    ) from error
 
 from structk.plot.curves import precision_recall, roc, validation_curve
 from structk.plot.matrices import embedding, gram

@@ -19,7 +19,6 @@ from structk.plot import curves, matrices, shares
 from structk.plot.canvas import Drawing, literal
 
 SUFFIXES = ".png", ".svg", ".pdf"
-MAX_ITEMS = 6
 MAX_TARGETS = 12
 # A user's matplotlibrc may not send labels through TeX. An SVG file keeps its text as text.
 _SETTINGS: Any = {"text.usetex": False, "svg.fonttype": "none", "svg.hashsalt": "structk"}
@@ -91,12 +90,12 @@ def search(
 
 
 def attributions(path: FileName, items: Sequence[tuple[str, Attribution]]) -> None:
-    """A panel for each of the first MAX_ITEMS (title, attribution) pairs."""
+    """A panel for each (title, attribution) pair."""
     _panels(
         path,
         [
             (f"{literal(title)}\n{shares.describe(own)}", shares.draw_shares(own))
-            for title, own in items[:MAX_ITEMS]
+            for title, own in items
         ],
     )
 

@@ -1,24 +1,29 @@
-"""A sound kernel, and values of C worth trying, for data that nobody has chosen them for."""
+"""A sound kernel, a scaling and values of C, for data that nobody has chosen them for."""
 
 from __future__ import annotations
 
 import operator
 import warnings
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from structk import kernels
-from structk.arrays import Items
+from structk.arrays import Floats, Items
 from structk.errors import warn
-from structk.items import take_items
+from structk.items import numbered_from, take_items
 from structk.kernels import Kernel
+from structk.kernels.graphs.attributes import learn_scaling
+from structk.kernels.vector_index import scale_gamma
 from structk.workflow.tasks import Ranking, Regression
-from structk.workflow.validation import Problem, numbered_as
+from structk.workflow.validation import Problem
+
+#: For each continuous attribute of nodes, what to subtract and what to divide by.
+Scaling: TypeAlias = dict[str, tuple[Floats, Floats]]
 
 # Words of a language use the other capitals too, O and U above all.
 _RESIDUES = "ACDEFGHIKLMNPQRSTVWYX*"
@@ -114,12 +119,7 @@ def _for_graphs(X: list[Any]) -> Kernel:
 
 def _for_vectors(X: Items) -> Kernel:
     """RBF with scikit-learn's gamma="scale", to three digits so that what is printed is exact."""
-    values = X.data if sparse.issparse(X) else np.asarray(X, dtype=float)
-    size = max(X.shape[0] * X.shape[1], 1)
-    with np.errstate(all="ignore"):
-        mean = values.sum() / size
-        spread = (np.square(values - mean).sum() + (size - values.size) * mean**2) / X.shape[0]
-    return kernels.RBF(gamma=float(f"{1 / spread:.3g}") if 1e-300 < spread < 1e300 else 1.0)
+    return kernels.RBF(gamma=float(f"{scale_gamma(X):.3g}"))
 
 
 def warn_of_uneven_scales(X: Items) -> None:
@@ -136,6 +136,23 @@ def warn_of_uneven_scales(X: Items) -> None:
         )
 
 
+def default_scaling(graphs: list[Any], chosen: Sequence[Kernel]) -> Scaling:
+    """The mean and spread of each continuous node attribute that the kernels compare."""
+    names = {
+        str(part.node_attributes)
+        for kernel in chosen
+        for part in _parts(kernel)
+        if isinstance(part, kernels.GraphHopper) and part.node_kernel._structure == "vector"
+    }
+    return {name: learn_scaling(graphs, name) for name in sorted(names)}
+
+
+def _parts(kernel: Kernel) -> Iterator[Kernel]:
+    yield kernel
+    for part in kernel._kernels():
+        yield from _parts(part)
+
+
 def default_costs(kernel: Any, problem: Problem) -> list[float]:
     """Powers of ten to try for C, the likeliest first, so that it wins a tie.
 
@@ -147,7 +164,7 @@ def default_costs(kernel: Any, problem: Problem) -> list[float]:
         own = problem.X[some, some]
     else:
         parts = kernel if isinstance(kernel, list) else [kernel]
-        with numbered_as(some), warnings.catch_warnings(action="ignore"):
+        with numbered_from(some), warnings.catch_warnings(action="ignore"):
             own = np.concatenate([part.diag(take_items(problem.X, some)) for part in parts])
     powers, shift = [0, 1, 2, -1], -_magnitude(np.abs(own).mean())
     if isinstance(problem.task, Regression):

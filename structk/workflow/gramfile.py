@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import errno
-import os
-import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -16,63 +13,60 @@ import numpy as np
 from structk.arrays import Array
 from structk.atomic import scratch_beside
 from structk.errors import DataError
-from structk.io import read
-from structk.io.opener import open_text
+from structk.gramstore import claim_space, read_store, require_space
+from structk.io.opener import Text, open_text
+from structk.libsvm.rows import FormatError, read_rows
 from structk.memory import memory_limit
 from structk.progress import track
 
 SUFFIXES = ".npy", ".csv", ".libsvm"
+_NOT_OURS = "isn't a matrix that `structk gram` could have written"
+#: A line that is neither empty nor a comment. A spreadsheet's #N/A or #DIV/0! is a bad cell.
+_CONTENT = re.compile(r"^[ \t,;]*(?:[^#\s,;]|#N/A|#[A-Z/0]+[!?]).*", re.MULTILINE)
 
 
-@contextmanager
-def writing_matrix(
-    path: Path,
-    suffix: str,
+def write_matrix(
+    fill: Callable[[Array], object],
     shape: tuple[int, int],
     dtype: Any,
+    draft: Path,
+    target: Path,
     *,
-    labels: Sequence[str],
-    progress: bool = False,
-) -> Iterator[Array]:
-    """Yields an array to fill, and writes it to `path`. A large one lies on disk from the start.
+    labels: Sequence[str] | None,
+    progress: bool,
+) -> Array:
+    """Has an array filled, and writes it to the `draft` of `target`. A large one lies on disk.
 
     `labels` are the numbers that begin the lines of LIBSVM's format.
     """
-    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
-    if size <= memory_limit() // 8 or not path.is_file():
-        matrix = np.empty(shape, dtype)
-        yield matrix
-        if suffix == ".npy":
-            with path.open("wb") as file:
-                np.lib.format.write_array_header_1_0(
-                    file, np.lib.format.header_data_from_array_1_0(matrix)
-                )
-                file.write(matrix.data)
-        else:
-            _write_text(path, matrix, labels if suffix == ".libsvm" else None, progress)
-    elif suffix == ".npy":
-        mapped = _map(path, shape, dtype, size)
-        yield mapped
-        mapped.flush()
+    size, binary = shape[0] * shape[1] * np.dtype(dtype).itemsize, target.suffix.lower() == ".npy"
+    if size <= memory_limit() // 8:
+        fill(matrix := np.empty(shape, dtype))
     else:
-        with scratch_beside(path) as scratch:
-            mapped = _map(scratch, shape, dtype, size)
-            yield mapped
-            _write_text(path, mapped, labels if suffix == ".libsvm" else None, progress)
+        what, advice = f"a {shape[0]:,} by {shape[1]:,} matrix", "`structk train` needs no matrix"
+        require_space(target.resolve().parent, size, what, advice)
+        if binary and draft.is_file():
+            return _fill_on_disk(fill, shape, dtype, draft)
+        with scratch_beside(target) as scratch:
+            matrix = _fill_on_disk(fill, shape, dtype, scratch)
+    if binary:
+        with draft.open("wb") as file:  # not np.save, which can't write to a pipe
+            header = np.lib.format.header_data_from_array_1_0(matrix)
+            np.lib.format.write_array_header_1_0(file, header)
+            file.write(matrix.data)
+    else:
+        _write_text(draft, matrix, labels, progress)
+    return matrix
 
 
-def _map(path: Path, shape: tuple[int, int], dtype: Any, size: int) -> np.memmap[Any, Any]:
-    if size > (free := shutil.disk_usage(path).free):
-        raise OSError(
-            errno.ENOSPC,
-            f"a {shape[0]:,} by {shape[1]:,} matrix takes {size / 1e9:,.1f} GB, but the disk has "
-            f"{free / 1e9:,.1f} GB free; `structk train` needs no matrix",
-        )
+def _fill_on_disk(
+    fill: Callable[[Array], object], shape: tuple[int, int], dtype: Any, path: Path
+) -> Array:
     mapped: np.memmap[Any, Any] = np.lib.format.open_memmap(path, "w+", dtype, shape)
-    # A disk that fills up under a memory map kills the process, so claim the space now.
-    if hasattr(os, "posix_fallocate"):
-        with path.open("r+b") as file:
-            os.posix_fallocate(file.fileno(), 0, path.stat().st_size)
+    with path.open("r+b") as file:
+        claim_space(file, path.stat().st_size)
+    fill(mapped)
+    mapped.flush()
     return mapped
 
 
@@ -89,47 +83,78 @@ def _write_text(path: Path, matrix: Array, labels: Sequence[str] | None, progres
             done.advance()
 
 
-def is_npy(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(6) == b"\x93NUMPY"
+def is_binary_matrix(name: str) -> bool:
+    """Whether this is a `.npy` file, whatever its name, or a Zarr array."""
+    if (path := Path(name)).is_file():
+        with path.open("rb") as file:
+            return file.read(6) == b"\x93NUMPY"
+    return path.suffix.lower() == ".zarr"
 
 
-def read_matrix(path: Path) -> tuple[Array, Array | None]:
+def read_matrix(name: str, *, header: bool | None = None) -> tuple[Array, Array | None]:
     """The matrix in a file, and its rows' labels if the format has them. `.npy` is mapped."""
-    if path.is_dir():
-        from structk.gramstore import read_store
-
-        return read_store(path), None
+    if Path(name).is_dir():
+        return read_store(Path(name)), None
+    if not is_binary_matrix(name):
+        with open_text(name) as text:
+            if (first := _CONTENT.search(text.head)) is None:
+                raise DataError(f"{text.name} is empty")
+            if re.match(r"\s*[^\s,;]+\s+\d+:", first[0]):
+                return _read_libsvm(text)
+            return _read_table(text, header), None
     try:
-        matrix, labels = (np.load(path, mmap_mode="r"), None) if is_npy(path) else _read_text(path)
-    except DataError:
-        raise
+        matrix = np.load(name, mmap_mode="r")
     except (ValueError, EOFError) as error:
-        problem = str(error).partition("; use `usecols`")[0].rstrip(".")
-        raise DataError(
-            f"{path} isn't a matrix that `structk gram` could have written: {problem:.200}"
-        ) from None
+        raise DataError(f"{name} {_NOT_OURS}: {error!s:.200}") from None
     if matrix.ndim != 2 or matrix.size == 0 or matrix.dtype.kind not in "fiub":
         raise DataError(
-            f"{path}: expected a matrix of numbers, not {matrix.dtype} of shape {matrix.shape}"
+            f"{name}: expected a matrix of numbers, not {matrix.dtype} of shape {matrix.shape}"
         )
-    return matrix, labels
+    return matrix, None
 
 
-def _read_text(path: Path) -> tuple[Array, Array | None]:
-    with open_text(path) as text:
-        lines = (line for _, line in text.lines() if line.strip() and line[0] != "#")
-        if not (first := next(lines, "")):
-            raise ValueError("it is empty")
-        if ":" not in first:
-            delimiter = next((mark for mark in ";," if mark in first), None)
-            rows: Iterable[str] = chain([first], lines)
-            if delimiter == ";":
-                rows = (row.replace(",", ".") for row in rows)
-            return np.loadtxt(rows, delimiter=delimiter, ndmin=2), None
-    if " 0:" not in first.replace("\t", " "):
-        raise ValueError("a line of LIBSVM's precomputed format goes `label 0:number 1:value`")
-    data = read(path, format="libsvm")
-    return data.X[:, 1:].toarray(), data.y
+def _read_libsvm(text: Text) -> tuple[Array, Array]:
+    try:
+        rows = read_rows(text)
+        width = rows.X.shape[1]
+        problem = f"a precomputed row needs every index from 0 to {width - 1}, zeros included"
+        rows.require(np.diff(rows.X.indptr) == width, problem)
+        table = rows.X.data.reshape(len(rows), width)
+        serials, in_order = table[:, 0], np.arange(1, len(rows) + 1)
+        if len(rows) == width - 1 and (np.sort(serials) == in_order).all():
+            rows.require(serials == in_order, "the rows must be in the order of their numbers")
+    except FormatError as error:
+        raise DataError(f"{text.name} {_NOT_OURS}. {error}") from None
+    if width == 1:
+        raise DataError(f"{text.name} {_NOT_OURS}: its rows have no values")
+    return np.ascontiguousarray(table[:, 1:]), rows.labels
+
+
+def _read_table(text: Text, header: bool | None) -> Array:
+    lines = ((n, line.strip().rstrip(",;")) for n, line in text.lines() if _CONTENT.match(line))
+    number, first = next(lines)
+    cells = re.split(r'[\s,;"]+', first.strip('"'))
+    if header:
+        number, first = next(lines, (number, ""))
+    elif header is None and len(cells) > 2 and cells == list(map(str, range(len(cells)))):
+        raise DataError(
+            f"{text.name}, line {number}: can't tell whether this row numbers the columns; "
+            "pass header=True or header=False"
+        )
+    delimiter = next((mark for mark in ";," if mark in first), None)
+
+    def rows() -> Iterator[str]:
+        nonlocal number
+        for at, line in chain([(number, first)], lines):
+            number = at  # numpy asks for a line at a time, so a fault lies in the latest
+            yield line.replace(",", ".") if delimiter == ";" else line
+
+    try:
+        if not first:
+            raise ValueError("there is only a header")
+        return np.loadtxt(rows(), delimiter=delimiter, comments=None, quotechar='"', ndmin=2)
+    except DataError:
+        raise
+    except ValueError as error:
+        problem = re.sub(r" (to float64 )?at row .*", "", str(error))
+        raise DataError(f"{text.name} {_NOT_OURS}; line {number}: {problem:.200}") from None

@@ -1,23 +1,17 @@
-"""The four kinds of learning: what a model says of items, and how that is judged.
-
-A report is plain data, in which a share is from 0 to 1.
-"""
+"""The four kinds of learning: what a model says of items, and how that is judged."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from structk import rankings
 from structk.arrays import Array, Floats, Integers, Items
 from structk.labels import as_classes, find_class, label_texts, positive_class
-
-Report: TypeAlias = dict[str, Any]
+from structk.workflow.tallies import ClassTally, RankTally, Report, Tally, TargetTally
 
 
 @dataclass
@@ -28,13 +22,12 @@ class Outcome:
     scores: Floats | None = None
     probabilities: Floats | None = None
 
-    def __getitem__(self, items: Integers | Array) -> Outcome:
-        return Outcome(*(None if part is None else part[items] for part in vars(self).values()))  # type: ignore[arg-type]
-
     @classmethod
-    def join(cls, outcomes: Sequence[Outcome]) -> Self:
+    def join(cls, outcomes: Sequence[Outcome], order: Integers | slice = slice(None)) -> Self:
+        """One outcome after another, and then their items in that `order`."""
         parts = zip(*(vars(outcome).values() for outcome in outcomes), strict=True)
-        return cls(*(None if part[0] is None else np.concatenate(part) for part in parts))  # type: ignore[arg-type]
+        joined: list[Any] = [None if p[0] is None else np.concatenate(p)[order] for p in parts]
+        return cls(*joined)
 
 
 @dataclass
@@ -53,13 +46,16 @@ class Task:
     def columns(self, outcome: Outcome) -> dict[str, Array]:
         return {"prediction": outcome.predicted}
 
-    def measure(self, name: str, truth: Array, outcome: Outcome, groups: Array | None) -> float:
-        """NaN where the measure means nothing, as AUROC does within one class."""
+    def tally(self) -> Tally:
+        """An empty one, to add blocks of items to."""
         raise NotImplementedError
 
+    def judge(self, truth: Array, outcome: Outcome, groups: Array | None = None) -> Tally:
+        (tally := self.tally()).add(truth, outcome.predicted, outcome.scores, groups)
+        return tally
+
     def report(self, truth: Array, outcome: Outcome, groups: Array | None = None) -> Report:
-        values = {name: self.measure(name, truth, outcome, groups) for name in self.measures}
-        return {"n": len(truth)} | {k: v for k, v in values.items() if math.isfinite(v)}
+        return self.judge(truth, outcome, groups).report(self.measures)
 
 
 @dataclass
@@ -72,13 +68,8 @@ class Regression(Task):
     name = "regress"
     measures = ("mse", "mae", "r2")
 
-    def measure(self, name: str, truth: Array, outcome: Outcome, groups: Array | None) -> float:
-        errors = outcome.predicted - truth
-        with np.errstate(all="ignore"):
-            if name == "mae":
-                return float(np.abs(errors).mean())
-            mse = np.square(errors).mean()
-            return float(mse if name == "mse" else 1 - mse / truth.var())
+    def tally(self) -> Tally:
+        return TargetTally()
 
 
 @dataclass
@@ -86,8 +77,8 @@ class Ranking(Task):
     name = "rank"
     measures = tuple(rankings.MEASURES)
 
-    def measure(self, name: str, truth: Array, outcome: Outcome, groups: Array | None) -> float:
-        return rankings.MEASURES[name](truth, outcome.predicted, groups)
+    def tally(self) -> Tally:
+        return RankTally()
 
 
 @dataclass
@@ -167,47 +158,8 @@ class Classification(Task):
                 columns |= {f"{title}:{n}": v for n, v in zip(names, values.T, strict=True)}
         return columns
 
-    def measure(self, name: str, truth: Array, outcome: Outcome, groups: Array | None) -> float:
-        """Measures of a class against the rest are the positive one's, or means over them all."""
-        from sklearn import metrics
-
-        right = truth == outcome.predicted
-        if name == "accuracy":
-            values = [right.mean()]
-        elif name == "balanced_accuracy":
-            values = [right[truth == c].mean() for c in sorted(set(truth))]
-        elif name == "f1":
-            sizes = Counter(truth) + Counter(outcome.predicted)
-            values = [2 * right[truth == c].sum() / sizes[c] for c in self.scored if sizes[c]]
-        else:
-            metric = metrics.roc_auc_score if name == "auroc" else metrics.average_precision_score
-            values = [metric(*contest) for contest in self.contests(truth, outcome).values()]
-        return float(np.mean(values)) if values else math.nan
-
-    def contests(self, truth: Array, outcome: Outcome) -> dict[str, tuple[Array, Floats]]:
-        """For each scored class that some items have and some don't: which have it, and scores."""
-        if outcome.scores is None:
-            return {}
-        pairs = zip(self.scored, outcome.scores.T, strict=True)
-        every = {name: (truth == name, scores) for name, scores in pairs}
-        return {name: pair for name, pair in every.items() if 0 < pair[0].sum() < len(truth)}
-
-    def report(self, truth: Array, outcome: Outcome, groups: Array | None = None) -> Report:
-        """A rejected item counts as an error, except in `accepted_accuracy`."""
-        report = super().report(truth, outcome)
-        sizes, pairs = Counter(truth), Counter(zip(truth, outcome.predicted, strict=True))
-        present = [c for c in self.classes if c in sizes] + sorted(set(sizes) - set(self.classes))
-        others = sorted(set(outcome.predicted) - set(self.classes))
-        if others:
-            n_rejected = sum(pairs[a, b] for a in present for b in others)
-            report["rejected"] = n_rejected / len(truth)
-            if n_rejected < len(truth):
-                report["accepted_accuracy"] = report["accuracy"] / (1 - report["rejected"])
-        if self.positive is not None:
-            report["positive"] = self.positive
-        report["recall"] = {name: pairs[name, name] / sizes[name] for name in present}
-        report["confusion"] = {a: {b: pairs[a, b] for b in self.classes + others} for a in present}
-        return report
+    def tally(self) -> Tally:
+        return ClassTally(self.classes, self.positive)
 
 
 @dataclass

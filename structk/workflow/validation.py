@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from structk.arrays import Array, Floats, Integers, Items
-from structk.errors import DataError, ItemError
-from structk.items import count_items, take_items
+from structk.errors import DataError
+from structk.items import count_items, numbered_from, take_items
 from structk.kernels import Kernel
 from structk.machines.expansion import training_source
 from structk.machines.multiclass import Scheme
@@ -22,8 +22,6 @@ from structk.memory import memory_limit
 from structk.progress import track
 from structk.workflow.folds import Folds
 from structk.workflow.tasks import Classification, Novelty, Outcome, Ranking, Task
-
-_LOWER_IS_BETTER = ("mse", "mae")
 
 
 @dataclass
@@ -65,7 +63,7 @@ class Problem:
         items = self.trainable(np.arange(len(self)) if items is None else items)
         part = self if len(items) == len(self) else self.take(items)
         extra = {"groups": part.groups} if isinstance(self.task, Ranking) else {}
-        with numbered_as(items, len(self)):
+        with within(items, len(self)):
             return estimator.fit(part.X, part.y, **extra)
 
 
@@ -94,42 +92,44 @@ def cross_validate(
     trials = []
     for C, outcomes in zip(Cs, zip(*by_fold, strict=True), strict=True):
         scores = [
-            task.measure(scoring, truth[held], outcome, None if groups is None else groups[held])
-            for (_, held), outcome in zip(folds, outcomes, strict=True)
+            task.judge(truth[held], out, None if groups is None else groups[held]).measure(scoring)
+            for (_, held), out in zip(folds, outcomes, strict=True)
         ]
-        whole = Outcome.join(outcomes)[order]
+        whole = Outcome.join(outcomes, order)
         if not any(map(math.isfinite, scores)):  # as when each fold holds a single class
-            scores = [task.measure(scoring, truth, whole, groups)]
+            scores = [task.judge(truth, whole, groups).measure(scoring)]
         if not any(map(math.isfinite, scores)):
             raise DataError(
                 f"{scoring} can't be measured on these labels; score by another measure"
             )
         finite = np.where(np.isfinite(scores), scores, np.nan)
-        trials.append(Trial(getattr(estimator, "kernel", None), C, whole, finite))
+        trials.append(Trial(kernel_of(estimator), C, whole, finite))
     return trials
 
 
-def best_trial(trials: Sequence[Trial], scoring: str) -> Trial:
-    """The first of the best."""
-    return (min if scoring in _LOWER_IS_BETTER else max)(trials, key=lambda trial: trial.score)
+def kernel_of(estimator: Any) -> Any:
+    """A kernel, a name, a list of kernels, or None."""
+    inner = getattr(estimator, "estimator", estimator)
+    return getattr(inner, "kernel", getattr(inner, "kernels", None))
 
 
 def _from_one_matrix(
     svc: Any, Cs: Sequence[Any], problem: Problem, folds: Folds
 ) -> list[list[Outcome]]:
     from structk.learners.base import read_settings
-    from structk.learners.inputs import read_class_weight, read_classes, read_items, resolve_kernel
+    from structk.learners.inputs import read_items, resolve_kernel
+    from structk.learners.targets import read_class_weight, read_classes
 
     assert isinstance(problem.task, Classification)
-    items, ones = read_items(svc, svc.kernel, problem.X, reset=True), np.ones(len(problem))
-    classes, labels = read_classes(problem.y, ones)
+    items, weights = read_items(svc, svc.kernel, problem.X, reset=True), np.ones(len(problem))
+    classes, labels = read_classes(problem.y, weights, svc.class_weight)
     factors = svc.class_weight
     if not isinstance(factors, str):
-        factors = read_class_weight(factors, classes, labels, ones)
+        factors = read_class_weight(factors, classes, labels, weights)
     source = training_source(resolve_kernel(svc, items), items)
     scheme = Scheme(len(classes), svc.multiclass)
     by_fold = held_out_scores(
-        source, read_settings(svc), scheme, labels, folds, Cs, class_weight=factors
+        source, read_settings(svc), scheme, labels, folds, Cs, weights=weights, class_weight=factors
     )
     return [[problem.task.decide(scheme.class_scores(s)) for s in fold] for fold in by_fold]
 
@@ -154,7 +154,7 @@ def _by_refitting(
             for C in Cs:
                 model = clone(estimator) if C is None else clone(estimator).set_params(C=C)
                 problem.fit(model, train)
-                with numbered_as(held):
+                with within(held, len(problem)):
                     by_fold[-1].append(problem.task.predict(model, queries))
                 done.advance()
     return by_fold
@@ -179,12 +179,9 @@ def _check_classes(problem: Problem, train: Integers) -> None:
 
 
 @contextmanager
-def numbered_as(positions: Integers, n_items: int | None = None) -> Iterator[None]:
-    """Makes errors about some of `n_items` items name their positions among all of them."""
-    try:
-        with warnings.catch_warnings():
-            if len(positions) != n_items:  # it would name the wrong items
-                warnings.filterwarnings("ignore", ".* no features under this kernel")
-            yield
-    except ItemError as error:
-        raise ItemError(int(positions[error.position]), error.problem) from None
+def within(positions: Integers, n_items: int) -> Iterator[None]:
+    """For work on some of `n_items` items, whose messages must not name the wrong ones."""
+    with numbered_from(positions), warnings.catch_warnings():
+        if len(positions) < n_items:
+            warnings.filterwarnings("ignore", ".* no features under this kernel")
+        yield

@@ -35,6 +35,19 @@ def test_a_precomputed_matrix_gives_the_same_report(run):
     assert precomputed["accuracy"] == pytest.approx(direct["accuracy"], abs=0.002)
 
 
+@pytest.mark.parametrize("flags", ["", "--multiclass ova", "--multiclass ova --probability"])
+def test_a_class_of_no_weight_is_never_predicted(run, flags):
+    motifs = {"a": "GATTACAGGC", "b": "CCCTCCCTCA", "c": "TTGTTGTTGA"}
+    rows = [f"{c}\t{x}\n" for c, m in motifs.items() for x in random_dna(20, ord(c), m)]
+    Path("t.tsv").write_text("".join(rows))
+    line = f"t.tsv --kernel 'Spectrum(k=6)' -C 10 --class-weight a=0 {flags}"
+    report = run(f"cv {line} --json").json
+    assert report["recall"] == {"a": 0, "b": 1, "c": 1}
+    assert list(report["confusion"]["a"]) == ["b", "c"]
+    run(f"train {line} -o m")
+    assert run("predict m t.tsv --json").json["recall"] == report["recall"]
+
+
 def test_too_few_items(fails):
     Path("t.tsv").write_text("a\tACGTACGT\nb\tTTTTGGGG\n" * 3)
     assert "at most 3 folds" in fails("cv t.tsv --folds 5")
@@ -67,7 +80,7 @@ def test_the_search_picks_what_grid_search_picks(run, scoring):
 
 
 def test_large_data_is_searched_on_a_sample_and_judged_whole(run, monkeypatch):
-    monkeypatch.setattr("structk.cli.training._SAMPLE", 100)
+    monkeypatch.setattr("structk.workflow.search._SAMPLE", 100)
     result = run("cv corpus:mutag")
     assert "of a sample of 99" in result.out
     chosen = run(f"cv corpus:mutag -C {result.fact('C')}")
@@ -106,6 +119,6 @@ def test_groups_stay_whole(run, dna, by_id, n_groups, n_folds):
 
 def test_groups_that_dont_fit(fails, dna):
     Path("groups").write_text("chr1\nchr2\n")
-    assert "2 groups, but there are 60 items" in fails("cv a=a.fa b=b.fa --groups groups")
+    assert "2 groups, but a=a.fa, b=b.fa has 60 items" in fails("cv a=a.fa b=b.fa --groups groups")
     Path("groups").write_text("a0\tchr1\n")
     assert "no group for the id 'a1' (a.fa, line 3)" in fails("cv a=a.fa b=b.fa --groups groups")

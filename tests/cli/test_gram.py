@@ -1,4 +1,5 @@
 import gzip
+import io
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -53,7 +54,9 @@ def test_a_matrix_from_elsewhere(run, fails):
     np.save("K.npy", np.kron(np.eye(2), np.ones((3, 3))))
     assert "--labels FILE" in fails("train K.npy --kernel precomputed -o m")
     Path("y").write_text("u\nu\nu\nv\nv\n")
-    assert "y describes 5 rows" in fails("train K.npy --kernel precomputed --labels y -o m")
+    assert "y has 5 labels, but K.npy has 6" in fails(
+        "train K.npy --kernel precomputed --labels y -o m"
+    )
     Path("y").write_text("u\nu\nu\nv\nv\nv\n")
     run("train K.npy --kernel precomputed --labels y -o m -C 1")
     assert run("predict m K.npy --labels y --json").json["accuracy"] == 1
@@ -105,7 +108,37 @@ def test_a_cluster_writes_the_same_matrix(run):
     assert run("info K.zarr").fact("Items") == "60 rows of 60 columns"
 
 
-@pytest.mark.parametrize("text", ["1,0.5\r\n0.5,1", "1;0,5\r0,5;1\r", "# K\n1 0.5\n\n0.5\t1\n"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("#DIV/0!,1\n1,1\n1,1\n", "line 1: could not convert string '#DIV/0!'"),
+        ("1,2\n\n3\n", "line 3: the number of columns changed"),
+        ("0,1,2\n1,0,0\n0,1,0\n0,0,1\n", "--header or --no-header"),
+        ("1 0:1 1:1 2000000000:1\n", "line 1: a precomputed row needs every index"),
+        ("1 0:2 1:0 2:1\n1 0:1 1:1 2:0\n", "line 1: the rows must be in the order"),
+    ],
+)
+def test_a_matrix_that_could_be_misread(fails, text, expected):
+    Path("K").write_text(text)
+    assert expected in fails("gram K --kernel precomputed --check")
+
+
+@pytest.mark.parametrize(
+    ("text", "flag"),
+    [
+        ("1,0.5\n0.5,1\n", ""),
+        ("0,1\n1,0.5\n0.5,1\n", "--header"),
+        ("1 0:1 1:1 2:.5\n1 0:2 1:.5 2:1", ""),
+    ],
+)
+def test_a_matrix_on_standard_input(run, monkeypatch, text, flag):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    assert run(f"gram - --kernel precomputed --check {flag}").fact("Smallest eigenvalue") == "0.5"
+
+
+@pytest.mark.parametrize(
+    "text", ["1,0.5\r\n0.5,1", "1;0,5\r0,5;1\r", "# K\n1 0.5\n\n0.5\t1\n", '"1","0.5",\n,,\n0.5,1,']
+)
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_matrix_as_people_save_it(run, text, encoding):
     Path("K").write_bytes(gzip.compress(text.encode(encoding)))

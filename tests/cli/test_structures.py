@@ -17,7 +17,7 @@ from tests.cli.conftest import random_dna, write_fasta
 
 def test_every_option_of_read_has_a_flag():
     flags = {field.name for field in fields(Reading)}
-    assert {field.name for field in fields(Options)} - flags == {"numeric", "errors", "_headings"}
+    assert {field.name for field in fields(Options)} - flags == {"numeric", "errors"}
 
 
 @pytest.mark.parametrize(

@@ -154,7 +154,7 @@ def test_a_full_disk_is_refused_before_any_work(out, monkeypatch):
 
 def test_the_missing_extra_is_named(out, monkeypatch):
     monkeypatch.setitem(sys.modules, "zarr", None)
-    with pytest.raises(ModuleNotFoundError, match=r"structk\[dask\]"):
+    with pytest.raises(ModuleNotFoundError, match="with its dask extra"):
         gram(Spectrum(3), X, client=None, out=out)
     assert not out.exists()
 

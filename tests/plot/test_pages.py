@@ -97,4 +97,5 @@ print("matplotlib.pyplot" in sys.modules)
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
-    assert done.stdout == "plotting needs matplotlib: pip install 'structk[plot]'\nFalse\n"
+    assert done.stdout.startswith("plotting needs matplotlib; install structk with its plot extra")
+    assert done.stdout.endswith("\nFalse\n")
