@@ -11,8 +11,9 @@ from structk.io.source import Entry, RecordError, Source, shown
 
 
 def recognise(lines: list[str]) -> bool:
-    after = next((line for line in lines[1:] if not line.replace(".", "N").isalpha()), "")
-    return lines[0].startswith("@") and after.startswith("+")
+    others = [line for line in lines[1:] if not line.replace(".", "N").isalpha()]
+    # A long read that is wrapped may fill all the lines that are seen.
+    return lines[0].startswith("@") and (others[0][0] == "+" if others else len(lines) > 40)
 
 
 def read(source: Source) -> Iterator[Dataset]:

@@ -116,7 +116,6 @@ class _Reading:
         self, source: Sources, format: str | None = None, like: Any = None, **given: Any
     ) -> None:
         """`like` is a data set, or a table's headings as plain data from its `_settled`."""
-        like = given.pop("_headings", like)
         check_choice("format", format, [None, *FORMATS])
         self._files, self._format, self._options = _files(source), format, Options.of(**given)
         settled = like._settled if isinstance(like, Dataset) else {"like": like}
@@ -158,8 +157,6 @@ class _Reading:
             notes.extend(f"  {note}" for note in source.notes)
         data = replace(data, _notes=notes, _formats=tuple(format for _, format in self._opened))
         data._settled = {"like": self._headings._asdict()} if self._headings else {}
-        if self._headings:
-            data._settled["_headings"] = data._settled["like"]
         self._spellings.settle(data)
         if "libsvm" in data._formats:
             self._numbering.settle(data)

@@ -25,3 +25,7 @@ def test_a_bad_record_spoils_only_itself(parse, record, problem):
         parse(GOOD + record + GOOD)
     with pytest.warns(UserWarning, match="1 bad record, at line 5"):
         assert parse(GOOD + record + GOOD, errors="skip").X == ["ACGT", "ACGT"]
+
+
+def test_a_long_wrapped_read(parse):
+    assert parse("@a\n" + "ACGT\n" * 100 + "+\n" + "IIII\n" * 100).X == ["ACGT" * 100]

@@ -1,1 +1,0 @@
-from structk.io.tables.headings import Headings  # noqa: F401

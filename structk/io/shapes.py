@@ -1,1 +1,0 @@
-from structk.io.tables.shapes import heading, role_of  # noqa: F401
