@@ -60,6 +60,14 @@ LOOP(void, sigmoid)(double *v, ptrdiff_t n, double slope, double offset) {
     for (; j < n; j++) v[j] = OWN(tanh4)(SPLAT(v[j]) * slope + offset)[0];
 }
 
+/* Within rounding of 0 it is 0, or the root would put equal items 1e-8 apart. */
+LOOP(void, distance)(double *restrict v, ptrdiff_t n, double own, const double *restrict theirs) {
+    for (ptrdiff_t j = 0; j < n; j++) {
+        double square = own + theirs[j] - 2 * v[j];
+        v[j] = fabs(square) < 2e-15 * (fabs(own) + fabs(theirs[j])) ? 0 : square;
+    }
+}
+
 LOOP(void, tanimoto)(double *restrict v, ptrdiff_t n, double own, const double *restrict theirs) {
     for (ptrdiff_t j = 0; j < n; j++) {
         double either = own + theirs[j] - v[j];

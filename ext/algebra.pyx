@@ -15,13 +15,15 @@ cdef extern from * nogil:
     void scale "DISPATCH(scale)"(double*, Py_ssize_t, double, const double*)
     void power "DISPATCH(power)"(double*, Py_ssize_t, double, double, long)
     void sigmoid "DISPATCH(sigmoid)"(double*, Py_ssize_t, double, double)
+    void distance "DISPATCH(distance)"(double*, Py_ssize_t, double, const double*)
     void tanimoto "DISPATCH(tanimoto)"(double*, Py_ssize_t, double, const double*)
 
 cdef enum Function:
-    SCALE, POWER, SIGMOID, GAUSSIAN, TANIMOTO
+    SCALE, POWER, SIGMOID, GAUSSIAN, DISTANCE, TANIMOTO
 
 FUNCTIONS = {
-    "scale": SCALE, "power": POWER, "sigmoid": SIGMOID, "gaussian": GAUSSIAN, "tanimoto": TANIMOTO
+    "scale": SCALE, "power": POWER, "sigmoid": SIGMOID, "gaussian": GAUSSIAN,
+    "distance": DISTANCE, "tanimoto": TANIMOTO,
 }
 
 
@@ -29,7 +31,7 @@ cdef class Mapped(RowSource):
     """A function of each value v of a source, and of a term r of its row and c of its column.
 
     scale: v r c.  power: (slope v + offset)^degree.  sigmoid: tanh(slope v + offset).
-    gaussian: exp(min(0, slope v + r + c)).  tanimoto: v / (r + c - v).
+    gaussian: exp(min(0, slope v + r + c)).  distance: r + c - 2 v.  tanimoto: v / (r + c - v).
     """
 
     cdef RowSource base
@@ -77,6 +79,8 @@ cdef class Mapped(RowSource):
             sigmoid(v, n, self.slope, self.offset)
         elif self.function == GAUSSIAN:
             gaussian(v, n, self.slope, self.row_terms[i], &self.column_terms[start])
+        elif self.function == DISTANCE:
+            distance(v, n, self.row_terms[i], &self.column_terms[start])
         else:
             tanimoto(v, n, self.row_terms[i], &self.column_terms[start])
 

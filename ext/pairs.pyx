@@ -1,6 +1,7 @@
 """The word-pair engine: a weight for each Hamming distance, summed over all pairs of words."""
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -105,6 +106,17 @@ cdef class Buckets:
             for p in range(n_planes):
                 letters[g * n_planes + p] = _field(word[p], self.groups[g, 0], self.groups[g, 1])
 
+    cdef double count_excess(self, Words queries, Py_ssize_t i) noexcept nogil:
+        cdef uint32_t[MOST_PLANES] word
+        cdef Py_ssize_t w
+        cdef int strand
+        cdef double total = 0, usual = self.words.n_words * 0.25 ** self.width
+        for w in range(queries.offsets[i], queries.offsets[i + 1]):
+            for strand in range(1 + queries.both_strands):
+                queries.read(w, strand, word)
+                total += self.cuts[self.key(word), 1] - self.cuts[self.key(word), 0] - usual
+        return total
+
     cdef void move_cuts(self, int64_t* cuts, Py_ssize_t old, Py_ssize_t new) noexcept nogil:
         # Moves one cut of every bucket from just before item `old` to just before item `new`.
         cdef uint32_t[MOST_PLANES] word
@@ -167,17 +179,19 @@ cdef class PairRows(RowSource):
     """Queries against the words in one or two sets of buckets, which find each near pair once.
 
     A query of more than `most_scanned` words is smoothed into a table of all DNA words instead,
-    where the indexed words are looked up.
+    where the indexed words are looked up. So is a long one whose own buckets hold over
+    `most_excess` words more than they would for random DNA, as those of a repeat do.
     """
 
     cdef Words queries
     cdef tuple buckets
     cdef const double[::1] by_distance, eigenvalues
-    cdef double most_scanned
+    cdef double most_scanned, most_excess
 
     def __init__(self, Words queries, buckets, by_distance, eigenvalues, double most_scanned,
-                 diagonal):
-        self.queries, self.buckets, self.most_scanned = queries, tuple(buckets), most_scanned
+                 diagonal, double most_excess=INFINITY):
+        self.queries, self.buckets = queries, tuple(buckets)
+        self.most_scanned, self.most_excess = most_scanned, most_excess
         self.by_distance, self.eigenvalues = by_distance, eigenvalues
         if not 1 <= self.by_distance.shape[0] <= queries.length + 1:
             raise ValueError("the weights don't fit the words")
@@ -203,7 +217,11 @@ cdef class PairCursor(Cursor):
 
     cdef int fill(self, Py_ssize_t i, Py_ssize_t start, Py_ssize_t stop,
                   double* out) except -1 nogil:
-        if self.queries.offsets[i + 1] - self.queries.offsets[i] > self.source.most_scanned:
+        cdef Py_ssize_t n_words = self.queries.offsets[i + 1] - self.queries.offsets[i]
+        if n_words > self.source.most_scanned or (
+            n_words > 256
+            and self.first.buckets.count_excess(self.queries, i) > self.source.most_excess
+        ):
             return self.fill_by_table(i, start, stop, out)
         cdef const double* weights = &self.source.by_distance[0]
         cdef int most = self.source.by_distance.shape[0] - 1

@@ -14,8 +14,7 @@ from structk.arrays import Integers, Items
 from structk.errors import DataError, ItemError
 
 BLOCK = 16_384  # items scored or transformed at a time
-#: Set while a kernel sees one tile's items, which it must not judge as if they were all the data.
-in_tile: ContextVar[bool] = ContextVar("in_tile", default=False)
+_in_excerpt: ContextVar[bool] = ContextVar("in_excerpt", default=False)
 # Iterable, but one item each. Known by name so that their libraries needn't be imported.
 _SINGLE_ITEMS = {"networkx": "Graph", "nltk": "Tree", "Bio": "_SeqAbstractBaseClass SeqRecord"}
 
@@ -28,6 +27,9 @@ def as_items(X: Any, *, vectors: bool = False) -> Items:
         return X.tocsr()
     if hasattr(X, "columns") and hasattr(X, "to_dict"):
         return np.asarray(X) if vectors else X.to_dict("records")
+    if hasattr(X, "filled") and np.ma.is_masked(X):
+        position = int(np.argwhere(X.mask)[0, 0])
+        raise ItemError(position, "it has a masked value; remove the item, or use X.filled(value)")
     if _is_single(X):
         raise DataError(f"expected a list of items, not one {type(X).__name__}; write [item]")
     if hasattr(X, "__array__") and not isinstance(X, list | tuple):
@@ -78,22 +80,20 @@ def take_items(items: Items, positions: Integers) -> Items:
     return items[positions]
 
 
-def detached(value: Any, depth: int = 4) -> Any:
+def detached(value: Any, fields: Set[Any], depth: int = 6) -> Any:
     """Items that later changes to the user's lists, mappings and arrays won't reach.
 
     Graphs and nltk trees are shared all the same, since copying them costs more than a fit.
+    A pandas Series that has one of the `fields` is a record, and becomes a dict.
     """
-    if isinstance(value, str | int | float):
+    if isinstance(value, str | int | float) or not depth:
         return value
-    if type(value) in (list, tuple) and depth:
-        return type(value)([detached(part, depth - 1) for part in value])
-    if type(value) is dict and depth:
-        return {key: detached(part, depth - 1) for key, part in value.items()}
-    return (
-        value.copy()
-        if isinstance(value, np.ndarray | bytearray) or sparse.issparse(value)
-        else value
-    )
+    if type(value) in (list, tuple):
+        return type(value)([detached(part, fields, depth - 1) for part in value])
+    if type(value) is dict or (hasattr(value, "iloc") and any(name in value for name in fields)):
+        return {key: detached(part, fields, depth - 1) for key, part in value.items()}
+    is_array = isinstance(value, np.ndarray | bytearray) or sparse.issparse(value)
+    return value.copy() if is_array or hasattr(value, "iloc") else value
 
 
 def in_blocks(items: Items, size: int | None = None) -> Iterator[tuple[int, Items]]:
@@ -101,6 +101,20 @@ def in_blocks(items: Items, size: int | None = None) -> Iterator[tuple[int, Item
     n, size = count_items(items), size or BLOCK
     for first in range(0, n, size):
         yield first, items if n <= size else items[first : first + size]
+
+
+@contextmanager
+def excerpt() -> Iterator[None]:
+    """For indexing a few of the user's items, which a kernel must not judge as all the data."""
+    token = _in_excerpt.set(True)
+    try:
+        yield
+    finally:
+        _in_excerpt.reset(token)
+
+
+def in_excerpt() -> bool:
+    return _in_excerpt.get()
 
 
 @contextmanager

@@ -18,4 +18,5 @@ class PairRows(RowSource):
         eigenvalues: Floats,
         most_scanned: float,
         diagonal: Floats,
+        most_excess: float = ...,
     ) -> None: ...

@@ -15,7 +15,7 @@ from structk.arrays import Array, Integers, Items
 from structk.distributed.digests import digest_items, digest_kernel
 from structk.errors import DataError
 from structk.gramstore import Store, Tile, open_store, require_space
-from structk.items import BLOCK, count_items, in_blocks, in_tile, numbered_from
+from structk.items import BLOCK, count_items, excerpt, in_blocks, numbered_from
 from structk.kernels.base import Kernel, check_kernel
 from structk.kernels.gram import check_output, fill_matrix, warn_of_blanks
 from structk.kernels.index import Index
@@ -172,11 +172,8 @@ class _Job:
         raise refusal
 
     def __call__(self, tile: Tile) -> None:
-        token = in_tile.set(True)
-        try:
+        with excerpt():
             values = self._values(tile)
-        finally:
-            in_tile.reset(token)
         # Opened only now, so that a tile that outlives its run can't land in a later store.
         if not self.path.exists():
             raise FileNotFoundError(

@@ -10,7 +10,8 @@ import numpy as np
 from structk._ext.rows import RowSource
 from structk.arrays import Array, Floats, Items
 from structk.checks import check_flag, check_number
-from structk.items import as_items, count_items
+from structk.errors import DataError
+from structk.items import as_items, count_items, detached
 from structk.kernels.gram import check_output, fill_matrix, warn_of_blanks, while_mapping
 from structk.kernels.index import Index
 from structk.kernels.parameters import Parameters, spell
@@ -59,9 +60,8 @@ class Kernel(Parameters):
         -------
         array of shape (len(X), len(Y))
         """
+        rows, columns = self._sides(X, Y)
         symmetric = Y is None or Y is X
-        rows = self._items(X)
-        columns = rows if symmetric else self._items(Y)
         shape = count_items(rows), count_items(columns)
         check_output(shape, dtype, out)
         n_threads = count_threads(n_jobs)
@@ -96,7 +96,8 @@ class Kernel(Parameters):
     @property
     def _structure(self) -> str:
         """What an item is: vector, sequence, tree, graph, record, pair or any."""
-        return next((k._structure for k in self._kernels() if k._structure != "any"), "any")
+        structures = (kernel._structure for kernel in self._kernels())
+        return next((structure for structure in structures if structure != "any"), "any")
 
     def _kernels(self) -> list[Kernel]:
         return [part for part in self._parts().values() if isinstance(part, Kernel)]
@@ -107,6 +108,37 @@ class Kernel(Parameters):
         if self._structure in ("sequence", "tree", "graph") and len(getattr(X, "columns", ())) == 1:
             X = X[X.columns[0]]  # a data frame of one column needs no Field
         return as_items(X, vectors=self._structure == "vector")
+
+    def _sides(self, X: Any, Y: Any) -> tuple[Items, Items]:
+        """The items of a matrix's rows and of its columns."""
+        rows = self._items(X)
+        if Y is None or Y is X:
+            return rows, rows
+        if self._structure == "vector" and hasattr(X, "columns") and hasattr(Y, "columns"):
+            ours, theirs = list(X.columns), list(Y.columns)
+            if ours != theirs:
+                raise DataError(
+                    f"X has the columns {ours!r:.200}, but Y has {theirs!r:.200}; give both the "
+                    "same ones in the same order"
+                )
+        return rows, self._items(Y)
+
+    def _kept(self, items: Items) -> Items:
+        """The items for a fitted model: its own copies, and of records only the fields in use."""
+        if (fields := self._fields()) is not None and isinstance(items, list):
+            items = [_only(fields, record) for record in items]
+        return detached(items, self._field_names())
+
+    def _fields(self) -> list[Any] | None:
+        """The fields of a record that are all that this kernel reads, or None."""
+        of_parts = [kernel._fields() for kernel in self._kernels()]
+        if self._structure != "record" or None in of_parts:
+            return None
+        return list(dict.fromkeys(name for fields in of_parts for name in fields or ()))
+
+    def _field_names(self) -> set[Any]:
+        """Those of the fields that are read at any depth."""
+        return set().union(*(kernel._field_names() for kernel in self._kernels()))
 
     def _index(self, items: Items) -> Index:
         """Prepares a collection of at least one item."""
@@ -135,7 +167,7 @@ class StructuredKernel(Kernel):
 
     def __post_init__(self) -> None:
         check_flag("normalize", self.normalize)
-        self._check()
+        super().__post_init__()
 
     def _index(self, items: Items) -> Index:
         check_flag("normalize", self.normalize)
@@ -145,6 +177,12 @@ class StructuredKernel(Kernel):
     def _raw_index(self, items: Items) -> Index:
         """The index of the kernel before it is normalised."""
         raise NotImplementedError
+
+
+def _only(fields: list[Any], record: Any) -> Any:
+    """A record's named fields. A faulty one stays as it is, for Field to say what is wrong."""
+    sound = hasattr(record, "keys") and all(name in record for name in fields)
+    return {name: record[name] for name in fields} if sound else record
 
 
 def check_kernel(name: str, value: object) -> None:

@@ -10,10 +10,9 @@ import warnings
 from typing import Any
 
 from structk.kernels.base import Kernel
-from structk.kernels.parameters import Parameters
+from structk.kernels.parameters import MAX_DEPTH, Parameters
 
 MAX_LENGTH = 100_000
-MAX_DEPTH = 100
 _OPERATORS = {ast.Add: operator.add, ast.Mult: operator.mul}
 
 
@@ -36,7 +35,7 @@ def parse(text: str) -> Kernel:
     except SyntaxError as error:
         problem = f"{error.msg}; write it as in Python, like Spectrum(k=5)"
     except (RecursionError, MemoryError):
-        problem = f"it is nested more than {MAX_DEPTH} deep"
+        problem = f"it is nested more than {MAX_DEPTH} deep; write a long sum in bracketed groups"
     except (TypeError, ValueError) as error:
         problem = str(error).replace(".__init__", "")
     else:
@@ -55,7 +54,7 @@ def public_classes() -> dict[str, type[Parameters]]:
 
 
 def _build(node: ast.expr, depth: int) -> Any:
-    if depth > MAX_DEPTH:
+    if depth > MAX_DEPTH + 10:  # with room for the values in the deepest kernel
         raise RecursionError
     match node:
         case ast.Call(ast.Name(name), args, keywords) if all(k.arg for k in keywords):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from structk._ext.algebra import Weighted
+from structk._ext.algebra import Mapped, Weighted
 from structk._ext.rows import Computed, RowSource
 from structk.arrays import Array, Floats, Integers, Items, Sparse
 from structk.errors import UnsupportedError
@@ -31,6 +31,13 @@ class Features(NamedTuple):
     matrix: Sparse
     diagonal: Floats
     partial: Array | bool = True
+
+
+class Distances(NamedTuple):
+    """Squared distances in feature space, once `beyond[i]` is added to row i."""
+
+    squares: RowSource
+    beyond: Floats
 
 
 class Shares(NamedTuple):
@@ -58,12 +65,16 @@ class Index:
         """A scorer of sum_j coefficients[m, j] K(x, item j), for each machine m."""
         return lambda items: Weighted(self.rows(items), coefficients)
 
-    def distances(self, items: Items | None, near: float) -> tuple[RowSource, Floats] | None:
-        """Squared distances that are exact below `near`, and a term to add to each row.
+    def distances(self, items: Items | None, near: float) -> Distances:
+        """The given items, or the indexed ones, against the indexed ones.
 
-        None if they can only be had from the kernel's values. Without items: the indexed ones.
+        These come from the kernel's values, which cancel far from the origin. An index that can
+        do better makes them exact below `near`.
         """
-        return None
+        source = self.square if items is None else self.rows(items)
+        zeros = np.zeros(source.n_rows)
+        squares = Mapped(source, "distance", zeros, source.diagonal, self.square.diagonal)
+        return Distances(squares, zeros)
 
     def features(self, items: Items | None = None) -> Features:
         """The explicit features of the given items, or of the indexed ones."""

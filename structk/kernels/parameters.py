@@ -5,11 +5,12 @@ from __future__ import annotations
 import copy
 import dataclasses
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
 
+MAX_DEPTH, _MOST_PARTS = 100, 100_000
 _MOST_SPELLED = 10  # vectors of a mapping; more would swamp a kernel's repr
 
 
@@ -32,6 +33,16 @@ class Parameters:
 
     def __post_init__(self) -> None:
         self._check()
+        level, n_parts = [self], 0
+        for _ in range(MAX_DEPTH):
+            level = [part for whole in level for part in whole._parts().values()]
+            if not level or (n_parts := n_parts + len(level)) > _MOST_PARTS:
+                break
+        if level:
+            raise ValueError(
+                f"a kernel may be nested {MAX_DEPTH} deep, and have {_MOST_PARTS:,} parts; write "
+                "a long sum in groups, as in (a + b + ...) + (c + d + ...)"
+            )
 
     def _check(self) -> None:
         """Raises ValueError if a parameter is out of range."""
@@ -39,42 +50,34 @@ class Parameters:
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters by name; with `deep`, those of nested kernels too, as `base__k`."""
         params = {name: getattr(self, name) for name in self._names}
-        if deep:
-            for name, part in self._parts().items():
-                params[name] = part
-                params.update({f"{name}__{k}": v for k, v in part.get_params().items()})
-        return params
+        return params | nested_params(params) if deep else params
 
     def set_params(self, **params: Any) -> Self:
-        """Changes parameters, nested ones too, and returns self."""
-        nested: dict[str, dict[str, Any]] = {}
-        for key, value in params.items():
+        """Changes parameters and returns self. Nested ones are `base__k`, or `kernels__0__k`."""
+        for key in sorted(params, key=lambda key: key.count("__")):
             name, _, rest = key.partition("__")
-            if name not in self._names or (rest and name not in {**self._parts(), **params}):
+            value = getattr(self, name) if name in self._names else None
+            if name in self._names and not rest:
+                setattr(self, name, params[key])
+            elif isinstance(value, Parameters):
+                value.set_params(**{rest: params[key]})
+            elif isinstance(value, list | tuple) and rest:
+                setattr(self, name, set_listed(value, key, params[key]))
+            else:
                 raise ValueError(
                     f"{type(self).__name__} has no parameter {key!r}; "
                     f"it has {', '.join(self.get_params()) or 'none'}"
                 )
-            if rest:
-                nested.setdefault(name, {})[rest] = value
-            else:
-                setattr(self, name, value)
-        for name, values in nested.items():
-            getattr(self, name).set_params(**values)
         return self
 
     def _parts(self) -> dict[str, Parameters]:
-        values = {name: getattr(self, name) for name in self._names}
-        return {name: value for name, value in values.items() if isinstance(value, Parameters)}
+        return parts_among({name: getattr(self, name) for name in self._names})
 
     def _check_all(self) -> None:
         """Checks again, at every depth, since parameters can be changed after construction."""
         self._check()
-        for name in self._names:
-            value = getattr(self, name)
-            for part in value if isinstance(value, list | tuple) else [value]:
-                if isinstance(part, Parameters):
-                    part._check_all()
+        for part in self._parts().values():
+            part._check_all()
 
     def __sklearn_clone__(self) -> Self:
         return self._copy(Parameters.__sklearn_clone__)
@@ -116,6 +119,37 @@ class Parameters:
             elif not _same(value, default) or (not field.kw_only and type(default) is int):
                 shown.append(f"{name}={spell(value)}")
         return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def parts_among(params: Mapping[str, Any]) -> dict[str, Parameters]:
+    """The values that have parameters themselves. Those in a list are named like `kernels__0`."""
+    parts = {}
+    for name, value in params.items():
+        if isinstance(value, Parameters):
+            parts[name] = value
+        elif isinstance(value, list | tuple):
+            parts |= {f"{name}__{i}": v for i, v in enumerate(value) if isinstance(v, Parameters)}
+    return parts
+
+
+def nested_params(params: Mapping[str, Any]) -> dict[str, Any]:
+    """Those parts and all their own parameters, by the names that `set_params` takes."""
+    nested: dict[str, Any] = {}
+    for name, part in parts_among(params).items():
+        nested |= {name: part} | {f"{name}__{k}": v for k, v in part.get_params().items()}
+    return nested
+
+
+def set_listed(listed: Sequence[Any], key: str, value: Any) -> Sequence[Any]:
+    """The list after setting a member, as `kernels__0` does, or a member's `kernels__0__k`."""
+    name, place, *rest = key.split("__", 2)
+    known = place.isdecimal() and int(place) < len(listed)
+    if not known or (rest and not isinstance(listed[int(place)], Parameters)):
+        raise ValueError(f"there is no parameter {key!r}; {name} is {spell(listed)}")
+    if not rest:
+        return [value if i == int(place) else member for i, member in enumerate(listed)]
+    listed[int(place)].set_params(**{rest[0]: value})
+    return listed
 
 
 def spell(value: Any) -> str:

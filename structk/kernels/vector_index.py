@@ -13,7 +13,7 @@ from structk._ext.rows import RowSource
 from structk._ext.sparse import Postings, SparseDistances, SparseRows, Vectors
 from structk.arrays import Floats, Integers, Items, Sparse
 from structk.errors import DataError, ItemError
-from structk.kernels.index import Features, Index, Scorer
+from structk.kernels.index import Distances, Features, Index, Scorer
 from structk.kernels.vocabulary import Symbols
 
 _DENSE_FROM = 0.25  # the share of non-zero values at which the dense engine is the faster
@@ -161,12 +161,12 @@ class VectorIndex(Index):
         weights = self._store(self._convert(coefficients @ self.matrix))
         return lambda items: self._against(items, weights)
 
-    def distances(self, items: Items | None, near: float) -> tuple[RowSource, Floats]:
+    def distances(self, items: Items | None, near: float) -> Distances:
         zeros = np.zeros(self.square.n_rows)
         queries, beyond = (self.matrix, zeros) if items is None else self._queries(items)
         if self.dense:
-            return DenseRows(queries, self.columns, np.zeros(len(beyond)), distances=True), beyond
-        return SparseDistances(SparseRows(Vectors(queries), self.columns), near), beyond
+            return Distances(DenseRows(queries, self.columns, np.zeros(len(beyond)), True), beyond)
+        return Distances(SparseDistances(SparseRows(Vectors(queries), self.columns), near), beyond)
 
     def features(self, items: Items | None = None) -> Features:
         queries, beyond = (self.matrix, 0.0) if items is None else self._queries(items)

@@ -21,6 +21,7 @@ class Symbols(dict[Hashable, int]):
         self.parent = parent
         self.inherited: int = 0 if parent is None else parent.size
         self.added: list[Hashable] = []
+        self.sample = b""  # of plain text, which needs no numbers, to compare a query's case with
 
     @property
     def size(self) -> int:

@@ -13,7 +13,7 @@ from structk._ext.algebra import Combined, Mapped
 from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers, Items, Sparse
 from structk.errors import ItemError, UnsupportedError
-from structk.kernels.index import Features, Index, Scorer, Shares
+from structk.kernels.index import Distances, Features, Index, Scorer, Shares
 
 
 class MappedIndex(Index):
@@ -90,6 +90,10 @@ class ScaledIndex(RescaledIndex):
             return Mapped(source, "power", self.rescale(source.diagonal)[1], slope=self.factor)
         return super().wrap(source, column_scales)
 
+    def distances(self, items: Items | None, near: float) -> Distances:
+        squares, beyond = self.base.distances(items, near / (self.factor or 1))
+        return Distances(self.wrap(squares, self.scales), self.factor * beyond)
+
 
 class NormalizedIndex(RescaledIndex):
     """K(x, y) / sqrt(K(x, x) K(y, y)), and 0 for an item without features."""
@@ -160,6 +164,10 @@ class SumIndex(Index):
         left, right = self.left.fold(coefficients), self.right.fold(coefficients)
         return lambda items: Combined(left(items), right(items))
 
+    def distances(self, items: Items | None, near: float) -> Distances:
+        left, right = self.left.distances(items, near), self.right.distances(items, near)
+        return Distances(Combined(left.squares, right.squares), left.beyond + right.beyond)
+
     def features(self, items: Items | None = None) -> Features:
         left, right = self.left.features(items), self.right.features(items)
         matrix = sparse.hstack([left.matrix, right.matrix], format="csr")
@@ -206,9 +214,8 @@ class GaussianIndex(Index):
         self.square = self.rows(None)
 
     def rows(self, items: Items | None) -> RowSource:
-        exact = self.base.distances(items, near=746 / self.gamma) if self.far else None
-        if exact is not None:
-            source, beyond = exact
+        if self.far:
+            source, beyond = self.base.distances(items, near=746 / self.gamma)
             ones = np.ones(source.n_rows)
             return Mapped(source, "gaussian", ones, -self.gamma * beyond, slope=-self.gamma)
         source = self.base.square if items is None else self.base.rows(items)

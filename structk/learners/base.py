@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -123,9 +123,12 @@ class KernelMachine(KernelEstimator):
     def _queries(self, X: Any) -> Items:
         return read_items(self, self._fitted().kernel or "precomputed", X, reset=False)
 
+    def _blocks(self, X: Any) -> Iterator[tuple[Floats, Floats]]:
+        return self._fitted().predictions(self._queries(X), self._threads(), bool(self.verbose))
+
     def _scores(self, X: Any) -> Floats:
         """The machines' scores, with the signs that they are stored in."""
-        return self._fitted().scores(self._queries(X), self._threads(), bool(self.verbose))
+        return np.concatenate([scores for scores, _ in self._blocks(X)])
 
     def _sign(self) -> float:
         """What turns the stored signs into scikit-learn's."""
@@ -179,7 +182,15 @@ class KernelMachine(KernelEstimator):
         model = self._fitted()
         if not isinstance(model.kernel, Linear) or isinstance(model.items, list):
             raise AttributeError("coef_ is only available for a linear kernel on arrays")
-        return (model.coefficients * self._sign()) @ model.items
+        coefficients, items = model.coefficients * self._sign(), model.items
+        if not sparse.issparse(items):
+            return coefficients @ items
+        # Over the columns in use, since scipy's product takes room for every column.
+        used, places = np.unique(items.indices, return_inverse=True)
+        shape = items.shape[0], len(used)
+        weights = coefficients @ sparse.csr_array((items.data, places, items.indptr), shape)
+        shape = weights.shape[0], items.shape[1]
+        return sparse.csr_array((weights.data, used[weights.indices], weights.indptr), shape)
 
     def _get_state(self) -> dict[str, Any]:
         return super()._get_state() | {

@@ -113,8 +113,7 @@ class SupportVectorClassifier(ClassifierMixin, KernelMachine):
 
     def _by_block(self, X: Any, reduce: Callable[[Floats], Array]) -> Array:
         """Reduces the machines' scores as they come, since pairs far outnumber classes."""
-        blocks = self._fitted().blocks(self._queries(X), self._threads(), bool(self.verbose))
-        return np.concatenate([reduce(scores) for scores, _ in blocks])
+        return np.concatenate([reduce(scores) for scores, _ in self._blocks(X)])
 
     def _decide(self, scores: Floats) -> Floats:
         if self.decision_function_shape == "ovo" and len(self.classes_) > 2:

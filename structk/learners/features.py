@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from structk.arrays import Array, Floats, Items, Sparse
 from structk.checks import check_integer
 from structk.errors import UnsupportedError
-from structk.items import count_items, in_blocks, numbered_from, take_items
+from structk.items import count_items, excerpt, in_blocks, numbered_from, take_items
 from structk.kernels.base import Kernel
 from structk.kernels.counting import stack_rows
 from structk.kernels.gram import check_output, fill_blocks, warn_of_blanks
@@ -135,7 +136,7 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, IndexTransformer):
         items = self._read(X)
         drawn = check_random_state(self.random_state).permutation(count_items(items))
         self.component_indices_ = chosen = np.sort(drawn[: self.n_components])
-        with numbered_from(chosen):
+        with numbered_from(chosen), excerpt() if len(chosen) < len(drawn) else nullcontext():
             self._keep(take_items(items, chosen))
             K = self._fill(self._indexed().square, symmetric=True)
         with threadpool_limits(self._threads()):

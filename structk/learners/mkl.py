@@ -15,6 +15,7 @@ from structk.checks import check_number
 from structk.errors import UnsupportedError, warn
 from structk.items import count_items
 from structk.kernels.base import Kernel, Scaled, Sum
+from structk.kernels.parameters import nested_params, set_listed
 from structk.kernels.vectors import Linear
 from structk.learners.base import store_arguments
 from structk.learners.classification import SupportVectorClassifier, Training
@@ -40,6 +41,19 @@ class MixingClassifier(SupportVectorClassifier):
 
     def __sklearn_tags__(self) -> Any:
         return SVC(self._reader()).__sklearn_tags__()
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters; with `deep`, each kernel's too, named like `kernels__0__k`."""
+        params: dict[str, Any] = super().get_params(deep)
+        return params | nested_params({"kernels": self.kernels}) if deep else params
+
+    def set_params(self, **params: Any) -> Self:
+        """Changes parameters, those of the kernels too, and returns self."""
+        listed = sorted((key for key in params if key.startswith("kernels__")), key=len)
+        super().set_params(**{key: value for key, value in params.items() if key not in listed})
+        for key in listed:
+            self.kernels = set_listed(self.kernels, key, params[key])
+        return self
 
     def _reader(self) -> Kernel:
         """A kernel that takes the items that all the kernels take."""

@@ -145,8 +145,7 @@ class SVDD(OutlierMixin, KernelMachine):
 
     def decision_function(self, X: Any, *, diagonal: Any = None) -> Floats:
         """The squared radius less the squared distance from the centre: negative outside."""
-        blocks = list(self._fitted().blocks(self._queries(X), self._threads(), bool(self.verbose)))
-        scores, own = (np.concatenate(part) for part in zip(*blocks, strict=True))
+        scores, own = (np.concatenate(part) for part in zip(*self._blocks(X), strict=True))
         if self._fitted().kernel is None:
             if diagonal is None and self._usual_diagonal is None:
                 raise DataError(

@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from structk.arrays import Array, Floats, Items
 from structk.checks import check_choice, check_integer, check_number
 from structk.errors import DataError
-from structk.items import count_items, numbered_from, take_items
+from structk.items import count_items, excerpt, numbered_from, take_items
 from structk.kernels.base import Kernel
 from structk.kernels.gram import fill_matrix
 from structk.learners.base import KernelEstimator, store_arguments
@@ -118,7 +118,8 @@ class PrimalSVC(ClassifierMixin, KernelEstimator):
 
         self.classes_, self.n_iter_ = classes, int(linear.n_iter_)
         if isinstance(mapping, Nystroem):  # folded into weights on the landmarks
-            landmarks = GramTransformer(kernel).fit(mapping.components_)
+            with excerpt():
+                landmarks = GramTransformer(kernel).fit(mapping.components_)
             self._keep(landmarks, linear.coef_ @ mapping.normalization_, linear.intercept_)
         else:
             self._keep(mapping.set_params(verbose=False), linear.coef_, linear.intercept_)
@@ -157,7 +158,8 @@ class PrimalSVC(ClassifierMixin, KernelEstimator):
     def decision_function(self, X: Any) -> Floats:
         """A column for each class, or for two classes one score that rises towards the second."""
         items = read_items(self, self._fitted().kernel, X, reset=False)
-        scores = self._expansion.scores(items, self._threads(), bool(self.verbose))
+        blocks = self._expansion.predictions(items, self._threads(), bool(self.verbose))
+        scores = np.concatenate([block for block, _ in blocks])
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> Array:

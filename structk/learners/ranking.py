@@ -13,7 +13,7 @@ from structk.errors import DataError
 from structk.items import count_items
 from structk.learners.base import KernelMachine, read_settings, store_arguments
 from structk.learners.inputs import read_items, resolve_kernel
-from structk.learners.targets import read_targets
+from structk.learners.targets import read_targets, refuse_weights
 from structk.machines.ranking import fit_ranking
 from structk.rankings import list_pairs, number_groups, pairwise_accuracy
 
@@ -101,8 +101,17 @@ class RankSVM(KernelMachine):
         """Each item's score. Only the differences between scores mean anything."""
         return self._scores(X)[:, 0]
 
-    def score(self, X: Any, y: Any = None, groups: Any = None, *, pairs: Any = None) -> float:
+    def score(
+        self,
+        X: Any,
+        y: Any = None,
+        groups: Any = None,
+        *,
+        pairs: Any = None,
+        sample_weight: None = None,
+    ) -> float:
         """The share of pairs, given as for `fit`, whose better item scores strictly higher."""
+        refuse_weights(sample_weight)
         scores = self.predict(X)
         if pairs is not None:
             better, worse = _read_pairs(pairs, y, groups, len(scores))

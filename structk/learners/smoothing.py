@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from structk.arrays import Array, Floats, Items, Sparse
 from structk.errors import warn
-from structk.items import count_items, detached, in_blocks, numbered_from, take_items
+from structk.items import count_items, in_blocks, numbered_from, take_items
 from structk.kernels.gram import fill_matrix
 from structk.learners.base import KernelEstimator, store_arguments
 from structk.learners.inputs import read_items, resolve_kernel
@@ -37,7 +37,7 @@ class KernelAverage(KernelEstimator):
         training_source(kernel, items)  # so that a bad item is refused now
         support = np.flatnonzero(weights)
         rows = sparse.vstack([sparse.csr_array(weights[None]), targets.multiply(weights)], "csr")
-        kept = None if kernel is None else detached(take_items(items, support))
+        kept = None if kernel is None else kernel._kept(take_items(items, support))
         zeros = np.zeros(rows.shape[0])
         self._expansion = Expansion(kernel, kept, support, len(weights), rows[:, support], zeros)
 

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from structk.checks import check_integer, check_number
 from structk.errors import DataError, warn
 from structk.items import as_items, as_list, numbered_from
+from structk.learners.targets import refuse_weights
 from structk.machines.state import array_in, entry_in
 from structk.progress import track
 from structk.structured.oracle import checked_loss, is_compiled, oracle_for
@@ -146,12 +147,13 @@ class StructuredSVM(BaseEstimator):
             blocks = run_tasks(decode_block, range(0, len(inputs), _BLOCK), n_threads)
         return [output for block in blocks for output in block]
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: Any, y: Any, *, sample_weight: None = None) -> float:
         """How well the predictions match y; higher is better.
 
         For Chain it is the share of right tags; for Grammar, the F1 of labelled spans; for
         Alignment, the share of letters with the right partner; for others, minus the mean loss.
         """
+        refuse_weights(sample_weight)
         inputs, outputs = _read_examples(X, y)
         pairs = list(enumerate(zip(outputs, self.predict(inputs), strict=True)))
         if not isinstance(self.problem_, CompiledProblem):

@@ -33,12 +33,21 @@ def read_weights(sample_weight: Any, n_items: int) -> Floats:
     return weights
 
 
+def refuse_weights(sample_weight: Any) -> None:
+    """For a score without weights, to which a scikit-learn pipeline passes None all the same."""
+    if sample_weight is not None:
+        raise ValueError("this estimator's score takes no weights; leave sample_weight out")
+
+
 def read_column(y: Any, n_items: int, name: str = "y") -> Array:
     """y as one value for each item, none of them missing."""
     if y is None:
         raise DataError("this estimator requires y to be passed, but the target y is None")
-    with as_data_errors():
-        column: Array = column_or_1d(y, warn=True)
+    try:
+        with as_data_errors():
+            column: Array = column_or_1d(y, warn=True)
+    except DataError as error:
+        raise DataError(str(error).replace("y should", f"{name} should")) from None
     if len(column) != n_items:
         raise DataError(
             f"X has {n_items} items, but {name} has {len(column)}; they must be as many"
@@ -46,6 +55,8 @@ def read_column(y: Any, n_items: int, name: str = "y") -> Array:
     missing = np.zeros(n_items, dtype=bool)
     if column.dtype.kind == "f":
         missing = ~np.isfinite(column)
+    elif column.dtype.kind == "U" and isinstance(y, list | tuple):  # where NaN became "nan"
+        missing = np.array([is_missing(value) for value in y])
     elif column.dtype.kind == "O":
         missing = np.array([is_missing(value) or value in (np.inf, -np.inf) for value in column])
     if missing.any():

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from structk._ext.rows import RowSource
 from structk.arrays import Array, Items
-from structk.items import count_items, detached
+from structk.items import count_items, excerpt
 from structk.kernels.base import Kernel
 from structk.kernels.gram import check_output, fill_matrix, warn_of_blanks
 from structk.kernels.index import Index
@@ -40,7 +40,7 @@ class IndexTransformer(TransformerMixin, KernelEstimator):
         return items
 
     def _keep(self, items: Items) -> None:
-        self._items = detached(items)
+        self._items = self._kernel._kept(items)
         self._index = self._kernel._index(self._items)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -49,7 +49,8 @@ class IndexTransformer(TransformerMixin, KernelEstimator):
     def _indexed(self) -> Index:
         check_is_fitted(self)
         if self._index is None:
-            self._index = self._kernel._index(self._items)
+            with excerpt():
+                self._index = self._kernel._index(self._items)
         return self._index
 
     def _queries(self, X: Any) -> Items:

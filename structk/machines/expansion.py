@@ -13,7 +13,8 @@ from structk._ext.algebra import Weighted
 from structk._ext.matrix import Stored
 from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers, Items, Sparse
-from structk.items import count_items, detached, take_items
+from structk.errors import warn
+from structk.items import count_items, excerpt, take_items
 from structk.kernels.base import Kernel
 from structk.kernels.gram import fill_blocks
 from structk.kernels.index import Index, Scorer, Shares, zero_rows
@@ -63,7 +64,7 @@ class Expansion:
         support = np.unique(coefficients.indices).astype(np.intp)
         if labels is not None:
             support = support[np.argsort(labels[support], kind="stable")]
-        kept = None if kernel is None else detached(take_items(items, support))
+        kept = None if kernel is None else kernel._kept(take_items(items, support))
         intercepts = np.array([machine.intercept for machine in machines])
         coefficients = coefficients[:, support].sorted_indices()
         return cls(kernel, kept, support, count_items(items), coefficients, intercepts)
@@ -72,7 +73,8 @@ class Expansion:
         """The support items' index. Threads that race here build equal ones."""
         if self._index is None:
             assert self.kernel is not None
-            self._index = self.kernel._index(self.items)
+            with excerpt():
+                self._index = self.kernel._index(self.items)
         return self._index
 
     def only(self, machine: int, sign: float = 1.0) -> Expansion:
@@ -98,6 +100,22 @@ class Expansion:
         with track("Predicting", count_items(items), progress) as done:
             for scores, diagonal in fill_blocks(self._source, items, n_threads, done):
                 yield scores + self.intercepts, diagonal
+
+    def predictions(
+        self, items: Items, n_threads: int, progress: bool
+    ) -> Iterator[tuple[Floats, Floats]]:
+        """As `blocks`, with a warning if the items don't seem to be of the kind learned."""
+        n_unmatched = 0
+        for scores, diagonal in self.blocks(items, n_threads, progress):
+            unmatched = (scores == self.intercepts).all(axis=1) & (diagonal > 0)
+            n_unmatched += int(unmatched.sum())
+            yield scores, diagonal
+        structured = self.kernel is not None and self.kernel._structure != "vector"
+        if structured and len(self.support) and 2 * n_unmatched > (n := count_items(items)):
+            warn(
+                f"{n_unmatched:,} of {n:,} items share no feature with the model, and so all get "
+                "the same score; check that their letters or labels are spelled as in training"
+            )
 
     def scores(self, items: Items, n_threads: int = 1, progress: bool = False) -> Floats:
         """A column for each machine. `items` come from `kernel._items` or `as_matrix`."""

@@ -1,3 +1,5 @@
+from functools import reduce
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -68,3 +70,13 @@ def test_nested_parameters_are_set_on_the_clone_alone():
         kernel.set_params(k3=1)
     with pytest.raises(ValueError, match="gamma must be"):
         other.set_params(k1__base__gamma=-1)([[1]])
+
+
+def test_a_kernel_may_be_100_deep_however_it_is_made():
+    deepest = sum([Polynomial(2, coef0=-1)] * 100)
+    assert parse(repr(deepest)) == clone(deepest) == deepest
+    assert deepest([[2]]) == 900
+    with pytest.raises(ValueError, match="nested 100 deep"):
+        deepest + Linear()
+    with pytest.raises(ValueError, match="100,000 parts"):
+        reduce(lambda kernel, _: kernel + kernel, range(50), Linear())

@@ -6,6 +6,9 @@ from scipy.spatial.distance import cdist
 
 from structk import DataError
 from structk.kernels import (
+    RBF,
+    Delta,
+    Field,
     Linear,
     Pairwise,
     Spectrum,
@@ -85,3 +88,21 @@ def test_distances_between_structures():
     assert not distances.diagonal().any()
     assert_close(distances**2, 2 - 2 * SubsetTree()(TREES))
     assert kernel_distances(kernel, [], ["a"]).shape == (0, 1)
+
+
+TIME, NAME = Field("time", Linear()), Field("name", Delta())
+
+
+@pytest.mark.parametrize(
+    ("kernel", "per_second", "per_name"),
+    [(TIME, 1, 0), (0.25 * TIME, 0.25, 0), (TIME + NAME, 1, 2), (3 * NAME + (TIME + TIME), 2, 6)],
+)
+def test_sums_and_multiples_keep_their_distances_far_from_the_origin(kernel, per_second, per_name):
+    seconds, names = np.array([0, 10, 20, 30]), np.array(list("aaba"))
+    X = [{"time": 1.7e9 + time, "name": name} for time, name in zip(seconds, names, strict=True)]
+    squares = per_second * np.subtract.outer(seconds, seconds) ** 2
+    squares = squares + per_name * (names[:, None] != names)
+    assert_allclose(kernel_distances(kernel, X), np.sqrt(squares))
+    assert_allclose(kernel_distances(kernel, X[:2], X), np.sqrt(squares[:2]))
+    assert_allclose(RBF(1e-3, base=kernel)(X), np.exp(-1e-3 * squares))
+    assert_allclose(RBF(1e-3, base=kernel)(X[2:], X), np.exp(-1e-3 * squares[2:]))

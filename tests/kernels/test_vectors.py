@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -125,3 +126,12 @@ def test_a_coarse_source_keeps_within_its_error(width, gamma, offset, error):
         differences = actual - kernel(X[picked])
         assert np.sqrt(np.mean(differences**2)) < max(error, 1e-15 * actual.max())
         assert_array_equal(source.row(7, 33, 70), source.row(7)[33:70])
+
+
+def test_columns_in_another_order_and_masked_values_are_refused():
+    frame = pd.DataFrame({"a": [1, 2], "b": [3, 4]})
+    assert_array_equal(Linear()(frame, frame.copy()), [[10, 14], [14, 20]])
+    with pytest.raises(DataError, match="same order"):
+        Linear()(frame, frame[["b", "a"]])
+    with pytest.raises(DataError, match="item 1: it has a masked value"):
+        Linear()(np.ma.masked_equal([[1, 2], [-99, 3]], -99))

@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 from sklearn import svm
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from structk import SVC, DataError, LocalizedMKLClassifier, MKLClassifier, datasets, read
@@ -246,3 +247,15 @@ def expected_failures(estimator):
 )
 def test_estimator_check(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_a_search_reaches_into_the_list_of_kernels(learner):
+    X, y = points()
+    model = learner([RBF(0.5), Linear()])
+    assert model.get_params()["kernels__0__gamma"] == 0.5
+    grid = {"kernels__0__gamma": [2.0], "kernels__1": [RBF(0.1)]}
+    assert GridSearchCV(model, grid, cv=2).fit(X, y).best_estimator_.kernels == [RBF(2.0), RBF(0.1)]
+    assert model.kernels == [RBF(0.5), Linear()]
+    with pytest.raises(ValueError, match="no parameter 'kernels__2__gamma'"):
+        model.set_params(kernels__2__gamma=1)

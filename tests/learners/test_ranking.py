@@ -9,6 +9,8 @@ from scipy import sparse
 from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -213,3 +215,14 @@ def test_web_queries_are_ranked_as_svm_light_ranks_them(data):
     assert model.objective_[0] == pytest.approx(-88.04214, abs=1e-4)
     assert model.score(test.X, test.y, groups=test.groups) == pytest.approx(0.6755, abs=5e-4)
     assert ndcg(test.y, model.predict(test.X), test.groups) == pytest.approx(0.72, abs=5e-3)
+
+
+def test_a_pipeline_scores_by_group():
+    X, y, groups = graded()
+    Z = StandardScaler().fit_transform(X)
+    with sklearn.config_context(enable_metadata_routing=True):
+        pipeline = make_pipeline(StandardScaler(), RankSVM()).fit(X, y, groups=groups)
+        share = pipeline.score(X, y, groups=groups)
+    assert share == RankSVM().fit(Z, y, groups).score(Z, y, groups)
+    with pytest.raises(ValueError, match="takes no weights"):
+        pipeline[-1].score(Z, y, groups, sample_weight=np.ones(len(y)))

@@ -1,4 +1,5 @@
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.multiclass import OneVsRestClassifier
 
-from structk import SVC, DataError
+from structk import SVC, DataError, PrimalSVC
 from structk.kernels import RBF, Linear, Spectrum
 from structk.learners.base import machine_of
 from tests.learners.oracles import blobs, dual_objective, full_coefficients, kkt_gap
@@ -258,3 +259,24 @@ def test_a_model_ignores_later_changes_to_its_training_items():
     model = SVC(Spectrum(1)).fit(tokens, [0, 1])
     tokens[0][:], tokens[1][:] = "cd", "ab"
     assert model.predict([["a"], ["c"]]).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("learner", [SVC, PrimalSVC])
+def test_data_that_matches_nothing_in_the_model_draws_a_warning(learner):
+    model = learner(Spectrum(2)).fit(["abab", "cdcd"], [0, 1])
+    with pytest.warns(UserWarning, match="2 of 3 items share no feature with the model"):
+        model.predict(["xyz", "zyx", "abc"])
+    with warnings.catch_warnings(action="error"):
+        assert model.predict(["xyz", "dcd", "aba"])[1:].tolist() == [1, 0]
+
+
+def test_the_weights_of_two_billion_features_take_no_room():
+    X = sparse.csr_array(([1.0, 1.0], [7, 2 * 10**9 - 1], [0, 1, 2]), shape=(2, 2 * 10**9))
+    weights = SVC("linear").fit(X, [0, 1]).coef_
+    assert weights.shape == (1, 2 * 10**9)
+    assert dict(zip(weights.indices, weights.data, strict=True)) == {7: -1, 2 * 10**9 - 1: 1}
+
+
+def test_nan_among_text_labels_is_no_class():
+    with pytest.raises(DataError, match="item 2: its y is NaN"):
+        SVC().fit([[0], [1], [2]], ["a", "b", np.nan])

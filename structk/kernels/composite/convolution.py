@@ -5,7 +5,7 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import islice
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -86,29 +86,6 @@ class Convolution(CountingKernel):
         if isinstance(self.kernels, Kernel):
             return [self.kernels] * getattr(self.decompose, "_n_parts", 1)
         return list(self.kernels)
-
-    def _parts(self) -> dict[str, Parameters]:
-        listed = self.kernels if isinstance(self.kernels, list | tuple) else []
-        kernels = {f"kernels__{d}": k for d, k in enumerate(listed) if isinstance(k, Parameters)}
-        return super()._parts() | kernels
-
-    def set_params(self, **params: Any) -> Self:
-        """Changes parameters; those of the kernel on part 0 are named like `kernels__0__k`."""
-        listed = {
-            k: v for k, v in params.items() if k.startswith("kernels__") and k[9:10].isdigit()
-        }
-        super().set_params(**{k: v for k, v in params.items() if k not in listed})
-        for key in sorted(listed, key=len):
-            _, place, *rest = key.split("__", 2)
-            if f"kernels__{place}" not in self._parts():
-                raise ValueError(f"Convolution has no parameter {key!r}")
-            kernels = self._kernels()
-            if rest:
-                kernels[int(place)].set_params(**{rest[0]: listed[key]})
-            else:
-                kernels[int(place)] = listed[key]
-                self.kernels = kernels
-        return self
 
     def _raw_index(self, items: Items) -> Index:
         if all(type(kernel) is Delta for kernel in self._kernels()):

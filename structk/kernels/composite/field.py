@@ -44,6 +44,12 @@ class Field(Kernel):
             raise ValueError(f"name must be the name of a field, such as 'text', not {self.name!r}")
         check_kernel("base", self.base)
 
+    def _fields(self) -> list[Any]:
+        return [self.name]
+
+    def _field_names(self) -> set[Any]:
+        return {self.name, *self.base._field_names()}
+
     def _index(self, items: Items) -> Index:
         name = self.name
         return MemberIndex(self.base, items, partial(_column, name), f"field {name!r}", str(name))

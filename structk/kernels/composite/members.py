@@ -12,15 +12,23 @@ import numpy as np
 from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers, Items, Sparse
 from structk.errors import DataError, ItemError
+from structk.items import is_missing
 from structk.kernels.base import Kernel
-from structk.kernels.index import Features, Index, Scorer, Shares
+from structk.kernels.index import Distances, Features, Index, Scorer, Shares
 
 Answer = TypeVar("Answer")
 
 
 def items_for(kernel: Kernel, values: list[Any]) -> Items:
     """The values as the kernel takes them. To a vector kernel, a number is a vector of one."""
-    if kernel._structure == "vector" and all(isinstance(v, Real | np.bool_) for v in values):
+    if kernel._structure != "vector":
+        return values
+    for position, value in enumerate(values):
+        if is_missing(value):
+            raise ItemError(
+                position, "it is missing (NaN or None); remove the item, or impute the value"
+            )
+    if all(isinstance(value, Real | np.bool_) for value in values):
         return np.array(values, dtype=np.float64).reshape(-1, 1)
     return values
 
@@ -51,9 +59,9 @@ class MemberIndex(Index):
         self.square = self.base.square
 
     def ask(self, question: Callable[[Items], Answer], items: Items | None) -> Answer:
-        values = None if items is None else items_for(self.kernel, self.pick(items))
+        values = None if items is None else self.pick(items)
         with blaming(self.what):
-            return question(values)
+            return question(None if values is None else items_for(self.kernel, values))
 
     def rows(self, items: Items) -> RowSource:
         return self.ask(self.base.rows, items)
@@ -62,7 +70,7 @@ class MemberIndex(Index):
         scorer = self.base.fold(coefficients)
         return lambda items: self.ask(scorer, items)
 
-    def distances(self, items: Items | None, near: float) -> tuple[RowSource, Floats] | None:
+    def distances(self, items: Items | None, near: float) -> Distances:
         return self.ask(lambda values: self.base.distances(values, near), items)
 
     def features(self, items: Items | None = None) -> Features:

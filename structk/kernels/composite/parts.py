@@ -14,6 +14,7 @@ from structk._ext.cache import share
 from structk._ext.part_sums import PartSums, Tuples, own_values
 from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers, Items, Sparse
+from structk.items import excerpt
 from structk.kernels.base import Kernel
 from structk.kernels.composite.members import blaming, items_for
 from structk.kernels.index import Features, Index, Scorer, zero_rows
@@ -75,10 +76,11 @@ class Parts:
             if last - first > 1 and max(len(some) for some, _ in used) > _PARTS_AT_A_TIME:
                 runs += [((first + last) // 2, last), (first, (first + last) // 2)]
                 continue
-            own = [
-                place.ask(place.kernel._index, some).square
-                for place, (some, _) in zip(self.places, used, strict=True)
-            ]
+            with excerpt():
+                own = [
+                    place.ask(place.kernel._index, some).square
+                    for place, (some, _) in zip(self.places, used, strict=True)
+                ]
             counts = sparse.csr_array((counts.data, renumbered, counts.indptr))
             numbers = np.column_stack([numbers for _, numbers in used])
             tuples = Tuples(counts, numbers, self.groups[held])

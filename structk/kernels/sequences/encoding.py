@@ -114,9 +114,9 @@ def encode(
         texts = items if all_text else [_as_text(x, i, alphabet) for i, x in enumerate(items)]
         return _encode_letters(texts, alphabet)
     offsets = _offsets(items)
-    if all_text or all(isinstance(item, str) for item in items):
-        return Encoded(_code_points("".join(items), case_advice), offsets)
     tokens = Symbols() if tokens is None else tokens
+    if all_text or all(isinstance(item, str) for item in items):
+        return Encoded(_code_points("".join(items), tokens, case_advice), offsets)
     return Encoded(_encode_tokens(items, offsets, tokens), offsets)
 
 
@@ -157,11 +157,12 @@ def _offsets(items: Sequence[Sequence[Any]]) -> Integers:
     return offsets
 
 
-def _code_points(text: str, case_advice: str) -> Integers:
+def _code_points(text: str, tokens: Symbols, case_advice: str) -> Integers:
     if not text.isascii():
         return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4").astype(np.int32)
     letters = text.encode("ascii")
-    if _is_mixed_case_dna(letters):
+    tokens.sample, indexed = letters[:1000], b"" if tokens.parent is None else tokens.parent.sample
+    if _is_mixed_case_dna(letters) or (indexed and _is_mixed_case_dna(indexed + tokens.sample)):
         warn(
             "these sequences look like DNA in mixed case, and 'a' will not match 'A'; "
             + case_advice

@@ -52,13 +52,16 @@ class Scanned:
             words.length, weights.farthest, weights.n_letters, words.n_words
         )
         self.cost = cost * (1 + words.both_strands)
-        self.most_scanned = (weights.table_cost + 2 * words.n_words) / self.cost
+        by_table = weights.table_cost + 2 * words.n_words
+        self.most_scanned, self.most_excess = by_table / self.cost, by_table
         self.buckets: list[Buckets] = []
 
     def rows(self, queries: Words, diagonal: Floats) -> RowSource:
         self.buckets = self.buckets or [Buckets(self.words, *key) for key in self.keys]
         weights = self.weights.by_distance, self.weights.eigenvalues
-        return PairRows(queries, self.buckets, *weights, self.most_scanned, diagonal)
+        return PairRows(
+            queries, self.buckets, *weights, self.most_scanned, diagonal, self.most_excess
+        )
 
 
 class ByMasks:

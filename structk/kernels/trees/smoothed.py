@@ -20,7 +20,7 @@ from structk.arrays import Floats, Integers, Items
 from structk.brackets import label_text
 from structk.checks import check_number
 from structk.errors import DataError, UnsupportedError
-from structk.items import in_tile
+from structk.items import in_excerpt
 from structk.kernels.base import StructuredKernel
 from structk.kernels.index import Index
 from structk.kernels.trees.forest import ForestIndex
@@ -121,7 +121,7 @@ class SmoothedIndex(ForestIndex):
         super().__init__(items)
         self.rule, self.lexicon = PartialRule(*chosen), lexicon
         self.words = lexicon.words(self.forest, self.labels)
-        self.knows_none = not in_tile.get() and bool((self.words.numbers < 0).all())
+        self.knows_none = not in_excerpt() and bool((self.words.numbers < 0).all())
         keys = _keys(self.forest, self.words)
         self.occurrences = Occurrences(self.forest, keys, by_shape(self.forest))
         self.square = self.compare(self.forest, self.words)

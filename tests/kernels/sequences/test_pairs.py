@@ -240,3 +240,16 @@ def test_gives_ls_gkm_s_model_of_ctcf(data):
     auroc = roc_auc_score(test.y == "pos", model.decision_function(test.X))
     assert auroc == pytest.approx(0.9754, abs=1e-4)
     assert len(model.support_) == pytest.approx(1747, abs=3)
+
+
+def test_a_long_repeat_goes_by_table_and_ordinary_dna_does_not():
+    kernel = GappedKmer(weighting="counts", reverse_complement=False, normalize=False)
+    index = pairs.PairIndex(kernel, ["A" * 10_010, *random_sequences(1, 10_010, 10_010)])
+    finder = pair_finders.Scanned(index.weights, index.words)
+    finder.rows(index.words, index.square.diagonal)
+    # With the table's eigenvalues all 0, a row of zeros shows which way was taken.
+    weights = index.weights.by_distance, np.zeros(12)
+    spoilt = PairRows(index.words, finder.buckets, *weights, math.inf, [0, 0], finder.most_excess)
+    assert spoilt.row(0)[0] == 0
+    assert spoilt.row(1)[1] == index.square.diagonal[1]
+    assert_allclose(index.square.row(0)[0], 10_000**2 * math.comb(11, 7))

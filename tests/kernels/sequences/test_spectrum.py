@@ -121,3 +121,8 @@ def test_finds_ctcf_binding_sites(data):
     model = structk.SVC(kernel=Spectrum(k=8), C=1).fit(train.X, train.y)
     auroc = roc_auc_score(test.y == "pos", model.decision_function(test.X))
     assert auroc == pytest.approx(0.937, abs=5e-4)
+
+
+def test_dna_in_one_case_against_dna_in_the_other_draws_the_warning():
+    with pytest.warns(UserWarning, match="look like DNA in mixed case"):
+        assert Spectrum()(["gattaca"], ["GATTACA"]) == 0

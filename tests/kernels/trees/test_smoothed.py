@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import structk
 from structk import DataError
-from structk.kernels import PartialTree, SmoothedPartialTree, parse
+from structk.kernels import PartialTree, Preference, SmoothedPartialTree, parse
 from structk.kernels.trees import lexicons
 from tests.kernels.contract import Contract, cases
 from tests.kernels.trees.samples import PARTIAL_SETTINGS, TREES, text, tuples
@@ -126,3 +126,21 @@ def test_a_file_of_embeddings_is_saved_with_the_model(tmp_path):
 def test_bad_parameters_are_refused(params, message):
     with pytest.raises(ValueError, match=message):
         SmoothedPartialTree(**params)(TREES[:5])
+
+
+def test_the_few_trees_that_a_model_keeps_need_not_have_a_known_word():
+    trees = ["(S (V ran))", "(S (V sat))", "(S (N dog) (V ran))"]
+    kernel = SmoothedPartialTree({("dog", "cat"): 0.5})
+    model = structk.SVR(kernel, epsilon=0.3).fit(trees, [0, 1, 0.3])
+    assert model.support_.tolist() == [0, 1]
+    assert_allclose(model.predict(trees[:1]), model.predict(trees)[:1])
+    for seed in range(4):
+        mapping = structk.Nystroem(kernel, n_components=1, random_state=seed).fit(trees)
+        assert_allclose(mapping.transform(trees), kernel(trees)[:, mapping.component_indices_])
+
+
+def test_nor_need_every_run_of_pairs():
+    trees = ["(N dog)", *(f"(N w{i})" for i in range(599))]
+    kernel = SmoothedPartialTree({("dog", "cat"): 0.5})
+    pairs, K = list(zip(trees[::2], trees[1::2], strict=True)), kernel(trees)
+    assert_allclose(Preference(kernel).diag(pairs), 2 - 2 * K.diagonal(1)[::2])
