@@ -12,7 +12,7 @@ from typer import Option
 from structk.cli.inputs import locating
 from structk.cli.learning import Choosing, Learning
 from structk.cli.options import Data, Json, Reading, Running, misuse
-from structk.cli.outputs import Outputs, check_writable, is_standard
+from structk.cli.outputs import Outputs, check_files, is_standard
 from structk.cli.plots import check_plot, plot_report
 from structk.cli.reporting import (
     describe_data,
@@ -51,7 +51,7 @@ def command(
     if as_json and is_standard(predictions):
         misuse("--predictions", "with --json, the table must go to a file")
     check_plot(plot)
-    check_writable(predictions, plot, inputs=[*data, reading.labels, choosing.groups])
+    check_files(predictions, plot, inputs=[*data, reading.labels, choosing.groups])
     examples, scaling, selection = prepare(data, learning, choosing, reading, running)
     with locating(examples):
         search = selection.search()

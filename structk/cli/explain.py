@@ -15,7 +15,7 @@ from structk.cli.console import listed
 from structk.cli.inputs import Examples, locating
 from structk.cli.models import Model
 from structk.cli.options import ModelFile, Reading, Running, TableFile, Target, misuse
-from structk.cli.outputs import Outputs, check_writable, is_standard
+from structk.cli.outputs import Outputs, check_files, is_standard
 from structk.cli.plots import check_plot, drawing
 from structk.cli.targets import targets_of
 from structk.errors import DataError, warn
@@ -56,7 +56,7 @@ def command(
     if has_table and is_standard(weights) and (output is None or is_standard(output)):
         misuse("--weights", "only one table can go to standard output")
     check_plot(plot)
-    check_writable(output, weights, plot, inputs=[model_file, *(data or [])])
+    check_files(output, weights, plot, inputs=[model_file, *(data or [])])
     model = Model.load(model_file, running)
     if model.precomputed:
         raise DataError(f"{model_file} was trained on a matrix, and knows nothing of its items")
@@ -116,7 +116,7 @@ def _show_shares(
                 }
             )
             if count <= _MOST_PANELS:
-                panels.append((id if name == _ONLY else f"{id}, towards {name}", shares))
+                panels.append((f"item {id}" + f", towards {name}" * (name != _ONLY), shares))
     if plot is not None:
         with drawing(plot) as pages:
             pages.attributions(plot, panels)

@@ -25,7 +25,7 @@ from structk.cli.options import (
     misuse,
     parse_kernel,
 )
-from structk.cli.outputs import Outputs, check_writable, naming
+from structk.cli.outputs import Outputs, check_files, naming
 from structk.cli.plots import check_plot, drawing
 from structk.cli.reporting import Facts
 from structk.cli.sides import beside, kernel_file, write_side
@@ -90,16 +90,11 @@ def command(
     if output is not None and output.suffix.lower() not in _SUFFIXES:
         misuse("--output", f"the name must end in one of {', '.join(_SUFFIXES)}")
     check_plot(plot)
-    check_writable(
-        plot,
-        None if store else output,
-        *(
-            [beside(output, "rows"), beside(output, "columns"), kernel_file(output)]
-            if output
-            else []
-        ),
-        inputs=[*data, *(against or []), reading.labels],
+    sides = (
+        [beside(output, "rows"), beside(output, "columns"), kernel_file(output)] if output else []
     )
+    inputs = [*data, *(against or []), reading.labels]
+    check_files(plot, None if store else output, *sides, inputs=inputs)
     if kernel_text == PRECOMPUTED:
         if output is not None or against:
             misuse("--kernel", "a precomputed matrix can only be checked or plotted")

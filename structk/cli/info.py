@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from typer import Argument
+from typer import Argument, BadParameter
 
 from structk.cli.console import counted, facts, listed
 from structk.cli.inputs import Examples, read_examples
@@ -22,6 +23,7 @@ from structk.cli.reporting import (
     describe_task,
 )
 from structk.cli.sides import beside
+from structk.errors import DataError
 from structk.io.tables.headings import Headings
 from structk.labels import label_texts, positive_class
 from structk.modelfile import is_model_file
@@ -38,15 +40,18 @@ def command(
     path = Path(files[0])
     if len(files) == 1 and path.is_file() and is_model_file(path):
         print(facts(_describe_model(Model.load(path))))
-    elif len(files) == 1 and _is_matrix(path):
-        print(facts(_describe_data(read_precomputed(files, reading))))
     else:
-        print(facts(_describe_data(read_examples(files, reading))))
+        print(facts(_describe_data(_read(files, reading))))
 
 
-def _is_matrix(path: Path) -> bool:
-    is_text_of_ours = path.suffix.lower() in SUFFIXES and beside(path, "columns").is_file()
-    return is_text_of_ours or is_binary_matrix(str(path))
+def _read(files: list[str], reading: Reading) -> Examples:
+    path = Path(files[0])
+    if len(files) == 1 and is_binary_matrix(files[0]):
+        return read_precomputed(files, reading)
+    if path.suffix.lower() in SUFFIXES and beside(path, "columns").is_file():
+        with suppress(DataError, BadParameter):  # K.csv may be the data that K.npy came from
+            return read_precomputed(files, reading)
+    return read_examples(files, reading)
 
 
 def _describe_model(model: Model) -> Facts:

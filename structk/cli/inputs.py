@@ -90,10 +90,6 @@ class Examples:
 
 
 def read_examples(data: Sequence[str], reading: Reading, **defaults: Any) -> Examples:
-    if is_binary_matrix(data[0]):
-        raise DataError(f"{data[0]} is a matrix; if it is a Gram matrix, pass --kernel precomputed")
-    if os.path.isfile(data[0]) and is_model_file(data[0]):
-        raise DataError(f"{data[0]} is a model, where DATA is expected")
     sources, arguments = _request(data, reading, defaults)
     with naming_flags():
         examples = Examples.of(read(sources, **arguments), data)
@@ -159,6 +155,10 @@ def _path(text: str) -> Path | str:
     path = os.path.expanduser(text)  # shells leave the ~ of CLASS=~/FILE alone
     if path != "-":
         os.stat(path)  # fails now, and not after the files before it have been worked through
+        if is_binary_matrix(path):
+            raise DataError(f"{path} is a matrix; a Gram matrix goes with --kernel precomputed")
+        if os.path.isfile(path) and is_model_file(path):
+            raise DataError(f"{path} is a model, where DATA is expected")
     return path
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from structk.arrays import Array
+from structk.cli.console import counted
 from structk.cli.inputs import Examples, naming_flags
 from structk.cli.options import Reading, misuse
 from structk.cli.sides import Side, beside, kernel_file, read_side
@@ -21,39 +22,49 @@ from structk.io.source import RecordError
 from structk.workflow.gramfile import read_matrix
 
 #: The options of reading that mean something here: for a matrix as text, and for --labels.
-_OPTIONS = {"header", "decimal", "missing", "label_case"}
+_OPTIONS = {"header", "encoding", "decimal", "missing", "label_case"}
 
 
 def read_precomputed(data: Sequence[str], reading: Reading, *, numeric: bool = False) -> Examples:
     if len(data) != 1:
         misuse("DATA", "a precomputed kernel takes one matrix")
     if reading.arguments().keys() - _OPTIONS:
-        flags = "--labels, --header, --decimal, --missing and --label-case"
+        flags = "--labels, --header, --encoding, --decimal, --missing and --label-case"
         misuse("reading DATA", f"a precomputed matrix takes only {flags}")
     with naming_flags():
-        matrix, y = read_matrix(data[0], header=reading.header)
+        matrix, y = read_matrix(data[0], header=reading.header, encoding=reading.encoding)
     path, ids = Path(data[0]), [str(i + 1) for i in range(len(matrix))]
     name = "standard input" if data[0] == "-" else data[0]
     examples = Examples(matrix, y, ids, "matrix", name, lambda i: f"{name}, row {i + 1}")
     if (own := beside(path, "rows")).is_file():
-        side = read_side(own, "id")
-        if len(side.lines) != len(matrix):
-            raise DataError(f"{own} has {len(side.lines):,} rows, but {name} has {len(matrix):,}")
+        side = _read_own(own, name, len(matrix), "row")
         examples.y = None  # LIBSVM's format has a 0 for no label
         _describe(examples, side, reading, numeric and reading.labels is None)
     if reading.labels is not None:
-        side = read_side(reading.labels, "label", examples.ids, numeric=numeric)
+        side = read_side(
+            reading.labels, "label", examples.ids, numeric=numeric, encoding=reading.encoding
+        )
         if "label" not in side.columns:
             raise DataError(f"{side.name} has no column headed label")
         _describe(examples, side := side.matched(examples, "label"), reading, numeric)
         if not numeric:
             examples.y = _checked_classes(side, reading)
     if (columns := beside(path, "columns")).is_file():
-        for role, cells in read_side(columns, "id").columns.items():
+        for role, cells in _read_own(columns, name, matrix.shape[1], "column").columns.items():
             examples.columns[role] = hashlib.sha256(repr(cells).encode()).hexdigest()
     if (kernel := kernel_file(path)).is_file():
         examples.columns["kernel"] = kernel.read_text("utf-8", "replace").strip()
     return examples
+
+
+def _read_own(path: Path, matrix: str, n: int, noun: str) -> Side:
+    side = read_side(path, "id")
+    if len(side.lines) != n:
+        raise DataError(
+            f"{path} describes {counted(len(side.lines), noun)}, but {matrix} has {n:,}; "
+            "if it belongs to another matrix, rename one of them"
+        )
+    return side
 
 
 def _describe(examples: Examples, side: Side, reading: Reading, numeric: bool) -> None:

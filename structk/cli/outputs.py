@@ -24,8 +24,11 @@ def is_standard(path: Path | None) -> bool:
     return str(path) in ("-", "/dev/stdout")
 
 
-def check_writable(*outputs: Path | None, inputs: Iterable[str | Path | None]) -> None:
-    names = [name for x in inputs if x for name in (x, str(x).partition("=")[2] or x)]
+def check_files(*outputs: Path | None, inputs: Iterable[str | Path | None]) -> None:
+    """Refuses outputs that can't be written, and files that would be used twice."""
+    names = [name for x in inputs if x for name in {str(x), str(x).partition("=")[2]} if name]
+    if names.count("-") > 1:
+        misuse("-", "only one file can be standard input")
     taken = dict.fromkeys(map(os.path.realpath, map(os.path.expanduser, names)), "an input")
     for path in filter(None, outputs):
         if path.is_dir():

@@ -14,7 +14,7 @@ from structk.arrays import Array
 from structk.cli.inputs import locating
 from structk.cli.models import Model
 from structk.cli.options import Data, Json, ModelFile, Reading, Running, TableFile, misuse
-from structk.cli.outputs import Outputs, check_writable, is_standard
+from structk.cli.outputs import Outputs, check_files, is_standard
 from structk.cli.plots import check_plot, plot_report
 from structk.cli.reporting import describe_task, format_report, print_beside, warn_of_classes
 from structk.errors import DataError
@@ -45,7 +45,7 @@ def command(
     if as_json and is_standard(output):
         misuse("--output", "with --json, the table must go to a file")
     check_plot(plot)
-    check_writable(output, plot, inputs=[model_file, *data, reading.labels])
+    check_files(output, plot, inputs=[model_file, *data, reading.labels])
     model = Model.load(model_file, running)
     if (task := model.task) is None:
         raise DataError(

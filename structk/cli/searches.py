@@ -15,19 +15,19 @@ from structk.workflow.validation import Problem, Trial
 
 
 def by_kernel(search: Search) -> dict[str, list[Trial]]:
-    """The trials of each kernel, in order of C."""
+    """The trials of each kernel, in the order that settles a tie."""
     kernels: dict[str, list[Trial]] = {}
     for trial in search.trials:
         name = "learned sum" if isinstance(trial.kernel, list) else str(trial.kernel)
         kernels.setdefault(name, []).append(trial)
-    return {name: sorted(trials, key=lambda t: t.C or 0) for name, trials in kernels.items()}
+    return kernels
 
 
 def format_search(search: Search, n_items: int) -> str:
     name, style = MEASURES[search.scoring]
     rows: list[list[object]] = [["", "kernel", "C", "mean", "sd"]]
     for kernel, trials in by_kernel(search).items():
-        for i, trial in enumerate(trials):
+        for i, trial in enumerate(sorted(trials, key=lambda trial: trial.C or 0)):
             scores = [format(x, style) for x in (trial.score, np.nanstd(trial.fold_scores))]
             C = "" if trial.C is None else f"{trial.C:g}"
             rows.append(["*" * (trial is search.best), "" if i else kernel, C, *scores])

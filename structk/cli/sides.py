@@ -98,10 +98,15 @@ class Side:
 
 
 def read_side(
-    path: str | Path, role: str, ids: Sequence[str] = (), *, numeric: bool = False
+    path: str | Path,
+    role: str,
+    ids: Sequence[str] = (),
+    *,
+    numeric: bool = False,
+    encoding: str | None = None,
 ) -> Side:
     """A list of values of the `role`, or a table of them. The items' `ids` help to tell which."""
-    with naming_flags(), open_text(path) as text:
+    with naming_flags(), open_text(path, encoding) as text:
         is_ours = _OUR_HEADER.match(text.head)
         delimiter = "\t" if is_ours else _delimiter(text, ids, numeric)
         rows = [row for row in split_rows(text.lines(), delimiter) if _has_content(row)]

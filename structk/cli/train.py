@@ -12,7 +12,7 @@ from structk.cli.inputs import locating
 from structk.cli.learning import Choosing, Learning
 from structk.cli.models import Model
 from structk.cli.options import Data, Reading, Running, misuse
-from structk.cli.outputs import check_writable, is_standard, naming
+from structk.cli.outputs import check_files, is_standard, naming
 from structk.cli.reporting import describe_data, describe_estimator, describe_task
 from structk.cli.searches import cautions, format_search
 from structk.cli.training import prepare
@@ -39,7 +39,7 @@ def command(
         misuse("--positive", "for novelty, a precomputed matrix must hold normal items alone")
     if is_standard(output):
         misuse("--output", "a model goes to a file")
-    check_writable(output, inputs=[*data, reading.labels, choosing.groups])
+    check_files(output, inputs=[*data, reading.labels, choosing.groups])
     examples, scaling, selection = prepare(data, learning, choosing, reading, running)
     with locating(examples):
         estimator, search = selection.fit()

@@ -11,8 +11,8 @@ from typer import Argument, Option
 
 from structk.cli.inputs import Examples, locating
 from structk.cli.models import Model
-from structk.cli.options import ModelFile, Reading, Running, TableFile, Target, misuse
-from structk.cli.outputs import Outputs, check_writable
+from structk.cli.options import ModelFile, Reading, Running, TableFile, Target
+from structk.cli.outputs import Outputs, check_files
 from structk.cli.targets import targets_of
 from structk.errors import DataError
 from structk.explain.variants import variant_effects
@@ -37,9 +37,7 @@ def command(
     An effect is the alternative's score minus the reference's. Records are paired by id, and
     repeated ids in order.
     """
-    if reference == alternative == "-":
-        misuse("ALTERNATIVE", "only one of the two can be standard input")
-    check_writable(output, inputs=[model_file, reference, alternative])
+    check_files(output, inputs=[model_file, reference, alternative])
     model = Model.load(model_file, running)
     targets = targets_of(model, target)
     pairs = _paired(

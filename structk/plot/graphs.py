@@ -85,9 +85,8 @@ def layout(n: int, edges: Integers) -> Floats:
     for part in parts:
         own = nx.convert_node_labels_to_integers(whole.subgraph(part), ordering="sorted")
         shape = _spaced(_untangled(own))
-        shape = (shape - shape.mean(axis=0)) @ np.linalg.eigh(np.cov(shape.T, bias=True))[1][
-            :, ::-1
-        ]
+        _, directions = np.linalg.eigh(np.cov(shape.T, bias=True))
+        shape = shape @ directions[:, ::-1]
         shapes.append(shape - shape.min(axis=0))
     sizes = np.array([shape.max(axis=0) + 1.2 for shape in shapes])
     row = max(sizes[:, 0].max(), np.sqrt(2 * sizes.prod(axis=1).sum()))

@@ -91,12 +91,14 @@ def is_binary_matrix(name: str) -> bool:
     return path.suffix.lower() == ".zarr"
 
 
-def read_matrix(name: str, *, header: bool | None = None) -> tuple[Array, Array | None]:
+def read_matrix(
+    name: str, *, header: bool | None, encoding: str | None
+) -> tuple[Array, Array | None]:
     """The matrix in a file, and its rows' labels if the format has them. `.npy` is mapped."""
     if Path(name).is_dir():
         return read_store(Path(name)), None
     if not is_binary_matrix(name):
-        with open_text(name) as text:
+        with open_text(name, encoding) as text:
             if (first := _CONTENT.search(text.head)) is None:
                 raise DataError(f"{text.name} is empty")
             if re.match(r"\s*[^\s,;]+\s+\d+:", first[0]):

@@ -48,6 +48,15 @@ def test_a_class_of_no_weight_is_never_predicted(run, flags):
     assert run("predict m t.tsv --json").json["recall"] == report["recall"]
 
 
+def test_the_ring_in_the_picture_is_on_the_chosen_C(run, monkeypatch):
+    curves, drawn = pytest.importorskip("structk.plot.curves"), []
+    draw = curves.validation_curve
+    monkeypatch.setattr(curves, "validation_curve", lambda *a, **k: drawn.append(draw(*a, **k)))
+    Path("t.tsv").write_text("a\tACGTACGT\nb\tTTTTGGGG\n" * 5)
+    assert run("cv t.tsv --plot p.svg").fact("C") == "1"  # all are as good
+    assert list(drawn[0].lines[-1].get_xdata()) == [1]
+
+
 def test_too_few_items(fails):
     Path("t.tsv").write_text("a\tACGTACGT\nb\tTTTTGGGG\n" * 3)
     assert "at most 3 folds" in fails("cv t.tsv --folds 5")

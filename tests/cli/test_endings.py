@@ -72,6 +72,7 @@ def test_a_late_fault_leaves_no_predictions(run, fails, output):
 def test_data_of_another_kind(run, fails):
     run("train a=a.fa b=b.fa -o m -C 1")
     assert "trained on sequences, not trees" in fails("predict m corpus:questions")
+    assert "m is a model" in fails("predict m m")
     assert "no labels" in fails("predict m a.fa --json")
 
 
@@ -202,7 +203,7 @@ def test_a_signal_leaves_the_old_file_whole(run, number):
         signal.signal, signal.SIGINT, signal.SIG_DFL
     )  # a background job inherits deafness
     with subprocess.Popen(command, preexec_fn=hear, **pipes) as process:
-        process.stdin.write(b">x\nACGTACGTACGTACGT\n" * 150_000)  # ends once it is at work
+        process.stdin.write(Path("a.fa").read_bytes() * 1000)  # ends once it is at work
         process.stdin.flush()
         process.send_signal(number)
         process.stdin.close()

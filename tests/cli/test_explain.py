@@ -67,7 +67,7 @@ def test_what_cant_be_explained(run, fails):
         ("cv a=a.fa b=b.fa --kernel 'Spectrum()'", ["Spectrum(k=3)", "recision"]),
         ("predict m a=a_test.fa b=b_test.fa", ["recision"]),
         ("explain m", ["GATTA"]),
-        ("explain m one.fa", ["only: a"]),
+        ("explain m one.fa", ["item only, towards a"]),
     ],
 )
 def test_plots(run, line, words):

@@ -64,6 +64,13 @@ def test_a_matrix_from_elsewhere(run, fails):
     assert "NaN" in fails("train K.npy --kernel precomputed --labels y -o m -C 1")
 
 
+def test_info_tells_a_matrix_from_its_data_of_the_same_name(run):
+    Path("d.libsvm").write_text("1 1:1 2:2\n-1 2:1\n1 1:3\n")
+    run("gram d.libsvm -o d.csv")
+    assert run("info d.csv").fact("Items") == "3 rows of 3 columns"
+    assert run("info d.libsvm").fact("Items") == "3 vectors of 2 features"
+
+
 def test_matrices_that_dont_fit(run, fails):
     run("gram a=a.fa b=b.fa -o K.npy")
     run("train K.npy --kernel precomputed -o m -C 1")

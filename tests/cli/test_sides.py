@@ -1,6 +1,7 @@
 """The files of --labels and --groups, as people write them."""
 
 import io
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -82,6 +83,8 @@ def test_what_could_be_misread_is_refused(text, options, expected):
 
 def test_the_advice_works():
     assert labels("a\nA\nb\nb\n", label_case="lower") == ["a", "a", "b", "b"]
+    Path("y").write_bytes("жди\nжди\nb\nb\n".encode("koi8-r"))
+    assert read_precomputed(["K.npy"], Reading(labels="y", encoding="koi8-r")).y[0] == "жди"
     assert labels("a\nNA\nb\nb\n", missing=[""]) == ["a", "NA", "b", "b"]
 
 
@@ -95,3 +98,20 @@ def test_awkward_ids_and_labels_survive_beside_a_matrix(run):
     run("gram t.csv -o T.npy --kernel 'Spectrum()'")
     rows = read_precomputed(["T.npy"], Reading())
     assert (rows.ids, rows.y.tolist()) == (["a\tb", '"q'], ["x,\\t", "=y"])
+
+
+@pytest.mark.parametrize("role", ["labels", "targets", "matrix"])
+def test_any_text_gives_a_result_or_a_clear_error(role):
+    pieces = [*'\n\n\n\n\t,,;" #pqrsa012.:', "id", "label", "group", "# ", "0:1 ", "1,5", "\\t"]
+    rng, n_read = np.random.default_rng(0), 0
+    for _ in range(400):
+        text = "".join(rng.choice(pieces, rng.integers(20)))
+        with suppress(DataError):
+            if role == "matrix":
+                Path("M").write_text(text)
+                assert read_precomputed(["M"], Reading()).X.size > 0
+            else:
+                matrix = rng.choice(["K.npy", "bare.npy"])
+                assert len(labels(text, str(matrix), numeric=role == "targets")) == 4
+            n_read += 1
+    assert role == "targets" or n_read > 0
