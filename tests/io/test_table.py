@@ -254,3 +254,8 @@ def test_unquoted_decimal_commas_make_no_row_names(parse):
 
 def test_an_accent_is_one_class_however_it_is_encoded(parse):
     assert parse("caf\xe9\tACGT\ncafe\u0301\tGGCC\n").y.tolist() == ["caf\xe9"] * 2
+
+
+def test_a_first_row_that_lies_beside_a_lone_column(parse):
+    with pytest.raises(DataError, match="line 1: expected 1 cell, but found 2"):
+        parse(",x\none\ntwo\nthree\n", delimiter=",")

@@ -163,7 +163,7 @@ def _judge(row: Row, below: list[Row], width: int) -> bool | None:
     if stands_out and len(cells) > 1 and cells == [str(i) for i in range(len(cells))]:
         return True  # pandas numbers the columns that have no names.
     recurs = {usual for cell, sample, usual in columns if cell in sample}
-    if recurs or shapes & STRUCTURED:
+    if not cells or recurs or shapes & STRUCTURED:
         return False
     named = any(map(role_of, cells))
     if "number" in shapes:
