@@ -9,11 +9,15 @@ rise[t], and lowering it raises the objective at residual[t] + tube fall[t]: the
 lowers b[j] in one group; `gap` is the best rate that any such pair offers.
 """
 
+cimport cython
 from libc.math cimport INFINITY
+from libc.string cimport memcpy
 
 from structk._ext.cache cimport RowCache
 from structk._ext.rows cimport Cursor, Pulse, RowSource
 from structk._ext.values cimport add_multiple
+
+import heapq
 
 import numpy as np
 
@@ -40,59 +44,36 @@ cdef extern from * nogil:
     void partner "DISPATCH(partner)"(const Variables*, const void*, Py_ssize_t, Py_ssize_t, Choice*)
 
 
-cdef class Smo:
-    """Improves `beta` and `residual` in place. The second group, if any, begins at `split`."""
+cdef class Steps:
+    """The steps on `beta` and `residual`. A subclass sets the variables up, and gives `row`."""
 
     cdef readonly double gap
-    cdef RowCache cache
     cdef Pulse pulse
     cdef Variables v
-    cdef double[::1] beta, residual, urgency
+    cdef double[::1] beta, residual
     cdef const double[::1] lower, upper
     cdef float[::1] rise, fall
-    cdef const unsigned char[::1] diagonal
-    cdef Py_ssize_t[::1] wanted
-    cdef Py_ssize_t[3] edges
+    cdef Py_ssize_t[3] edges  # of the two groups
     cdef Choice[2] choices
     cdef float sign
 
-    def __init__(self, RowCache cache, beta, residual, lower, upper, double tube, Py_ssize_t split,
-                 Pulse pulse):
-        cdef Py_ssize_t n = len(beta), t
-        lengths = {len(residual), len(lower), len(upper), *cache.source.shape}
-        if lengths != {n} or not 0 <= split <= n:
-            raise ValueError("the variables don't fit the kernel rows")
-        self.cache, self.pulse, self.gap = cache, pulse, INFINITY
-        self.beta, self.residual, self.lower, self.upper = beta, residual, lower, upper
-        self.edges[:] = [0, split, n]
-        self.rise, self.fall = np.empty((2, n), dtype=np.float32)
-        self.wanted = np.empty(cache.appetite, dtype=np.intp)
-        self.urgency = np.empty(cache.appetite)
-        diagonal = cache.source.diagonal
-        self.diagonal = diagonal.astype(np.float64 if cache.wide else np.float32).view(np.uint8)
-        # Without a tube the masks hold zeros instead, since 0 times infinity is NaN.
-        self.sign = tube > 0
-        sizes = np.abs(diagonal[diagonal != 0])
-        self.v = Variables(&self.residual[0], &self.rise[0], &self.fall[0], &self.diagonal[0],
-                           tube or 1, sizes.min() if len(sizes) else 1, cache.wide)
-        for t in range(n):
-            self.set_masks(t)
+    # It stays valid during the next call.
+    cdef const void* row(self, Py_ssize_t i) except NULL nogil:
+        with gil:
+            raise NotImplementedError
 
-    def run(self, Py_ssize_t max_steps, double tol):
-        """Steps until the gap is below `tol`, at most `max_steps` times. Returns how many."""
+    cdef Py_ssize_t iterate(self, Py_ssize_t max_steps, double tol) except -1 nogil:
         cdef Py_ssize_t steps = 0
         cdef Choice* best
-        with nogil:
-            self.update_all(NULL, NULL, 0)
-            while True:
-                best = self.choose()
-                if self.gap < tol or steps == max_steps:
-                    break
-                self.step(best.i, best.j)
-                steps += 1
-                if steps % 64 == 0:
-                    self.pulse.beat()
-        return steps
+        self.update_all(NULL, NULL, 0)
+        while True:
+            best = self.choose()
+            if self.gap < tol or steps == max_steps:
+                return steps
+            self.step(best.i, best.j)
+            steps += 1
+            if steps % 64 == 0:
+                self.pulse.beat()
 
     cdef inline void set_masks(self, Py_ssize_t t) noexcept nogil:
         cdef double b = self.beta[t]
@@ -120,7 +101,7 @@ cdef class Smo:
         return &self.choices[self.choices[1].gain > self.choices[0].gain]
 
     cdef inline int step(self, Py_ssize_t i, Py_ssize_t j) except -1 nogil:
-        cdef const void* row_i = self.cache.get(i)
+        cdef const void* row_i = self.row(i)
         cdef const void* row_j = self.row(j)
         cdef double b_i = self.beta[i], b_j = self.beta[j]
         cdef double slope = (self.residual[i] + self.v.tube * self.rise[i]) - (
@@ -142,7 +123,44 @@ cdef class Smo:
     cdef inline double value(self, const void* row, Py_ssize_t t) noexcept nogil:
         return (<const double*>row)[t] if self.v.wide else (<const float*>row)[t]
 
-    cdef inline const void* row(self, Py_ssize_t i) except NULL nogil:
+
+@cython.final
+cdef class Smo(Steps):
+    """Improves `beta` and `residual` in place. The second group, if any, begins at `split`."""
+
+    cdef RowCache cache
+    cdef const unsigned char[::1] diagonal
+    cdef double[::1] urgency
+    cdef Py_ssize_t[::1] wanted
+
+    def __init__(self, RowCache cache, beta, residual, lower, upper, double tube, Py_ssize_t split,
+                 Pulse pulse):
+        cdef Py_ssize_t n = len(beta), t
+        lengths = {len(residual), len(lower), len(upper), *cache.source.shape}
+        if lengths != {n} or not 0 <= split <= n:
+            raise ValueError("the variables don't fit the kernel rows")
+        self.cache, self.pulse, self.gap = cache, pulse, INFINITY
+        self.beta, self.residual, self.lower, self.upper = beta, residual, lower, upper
+        self.edges[:] = [0, split, n]
+        self.rise, self.fall = np.empty((2, n), dtype=np.float32)
+        self.wanted = np.empty(cache.appetite, dtype=np.intp)
+        self.urgency = np.empty(cache.appetite)
+        diagonal = cache.source.diagonal
+        self.diagonal = diagonal.astype(np.float64 if cache.wide else np.float32).view(np.uint8)
+        # Without a tube the masks hold zeros instead, since 0 times infinity is NaN.
+        self.sign = tube > 0
+        self.v = Variables(&self.residual[0], &self.rise[0], &self.fall[0], &self.diagonal[0],
+                           tube or 1, _smallest(diagonal), cache.wide)
+        for t in range(n):
+            self.set_masks(t)
+
+    def run(self, Py_ssize_t max_steps, double tol):
+        """Steps until the gap is below `tol`, at most `max_steps` times. Returns how many."""
+        with nogil:
+            max_steps = self.iterate(max_steps, tol)
+        return max_steps
+
+    cdef const void* row(self, Py_ssize_t i) except NULL nogil:
         if not self.cache.holds(i):
             self.pulse.beat()
             if self.cache.appetite > 1:
@@ -172,6 +190,109 @@ cdef class Smo:
                 if count == room:
                     least = self.urgency[room - 1]
         return count
+
+
+def _smallest(diagonal):
+    sizes = np.abs(diagonal[diagonal != 0])
+    return sizes.min() if len(sizes) else 1
+
+
+@cython.final
+cdef class PairSmo(Steps):
+    """C-SVC on one pair of small classes after another, at next to no cost between them.
+
+    Class c has the items order[starts[c] : starts[c + 1]]. `within` has each class's own matrix,
+    row after row, from offsets[c] on.
+    """
+
+    cdef const Py_ssize_t[::1] order, starts, offsets
+    cdef const double[::1] within
+    cdef double[:, ::1] block
+    cdef double[::1] diagonal, floors, ceilings
+    cdef Py_ssize_t[::1] items
+    cdef Py_ssize_t n_first
+
+    def __init__(self, order, starts, offsets, within, diagonal):
+        size = sum(heapq.nlargest(2, np.diff(starts)))
+        self.order, self.starts, self.offsets, self.within = order, starts, offsets, within
+        self.beta, self.residual, self.diagonal, self.floors, self.ceilings = np.empty((5, size))
+        self.lower, self.upper, self.pulse = self.floors, self.ceilings, Pulse()
+        self.rise, self.fall = np.empty((2, size), dtype=np.float32)
+        self.block, self.items = np.empty((size, size)), np.empty(size, dtype=np.intp)
+        self.v = Variables(&self.residual[0], &self.rise[0], &self.fall[0], &self.diagonal[0], 1,
+                           _smallest(diagonal), True)
+
+    def load(self, Py_ssize_t first, Py_ssize_t second, const double[:, :] across):
+        """Turns to these two classes, given the matrix of the first against the second."""
+        cdef Py_ssize_t m = across.shape[0], n = across.shape[1], i, j
+        if not (0 <= first < second < self.starts.shape[0] - 1
+                and (m, n) == (self.size(first), self.size(second))):
+            raise ValueError("the matrix doesn't fit the classes")
+        self.place(first, 0)
+        self.place(second, m)
+        for i in range(m):
+            for j in range(n):
+                self.block[i, m + j] = self.block[m + j, i] = across[i, j]
+        self.n_first, self.edges[1], self.edges[2] = m, m + n, m + n
+
+    cdef Py_ssize_t size(self, Py_ssize_t c) noexcept nogil:
+        return self.starts[c + 1] - self.starts[c]
+
+    cdef void place(self, Py_ssize_t c, Py_ssize_t at) noexcept nogil:
+        cdef Py_ssize_t n = self.size(c), i
+        for i in range(n):
+            memcpy(&self.block[at + i, at], &self.within[self.offsets[c] + i * n],
+                   n * sizeof(double))
+            self.diagonal[at + i] = self.block[at + i, at + i]
+            self.items[at + i] = self.order[self.starts[c] + i]
+
+    cdef const void* row(self, Py_ssize_t i) except NULL nogil:
+        return &self.block[i, 0]
+
+    def solve(self, const double[::1] bounds, Py_ssize_t max_steps, double tol):
+        """With item i's coefficient at most bounds[i] in size, and the first class positive.
+
+        Returns the support items, their coefficients, the bias, b'Kb, the sum of |b|, how many
+        are at their bound, and the number of steps.
+        """
+        cdef Py_ssize_t t
+        cdef double bound
+        for t in range(self.edges[1]):
+            self.beta[t], self.residual[t] = 0, 1 if t < self.n_first else -1
+            bound = self.residual[t] * bounds[self.items[t]]
+            self.floors[t], self.ceilings[t] = min(bound, 0), max(bound, 0)
+            self.set_masks(t)
+        if self.edges[1] < 64:  # done sooner than another thread could take the GIL
+            max_steps = self.iterate(max_steps, tol)
+        else:
+            with nogil:
+                max_steps = self.iterate(max_steps, tol)
+        return *self.optimum(), max_steps
+
+    cdef tuple optimum(self):
+        cdef Py_ssize_t n_free = 0, n_bounded = 0, t
+        cdef double top = -INFINITY, bottom = INFINITY, free = 0, quadratic = 0, linear = 0, target
+        items, coefficients = [], []
+        for t in range(self.edges[1]):
+            top = max(top, self.residual[t] + self.rise[t])
+            bottom = min(bottom, self.residual[t] + self.fall[t])
+            if self.beta[t] == 0:
+                continue
+            target = 1 if t < self.n_first else -1
+            linear += target * self.beta[t]
+            quadratic += (target - self.residual[t]) * self.beta[t]
+            if self.rise[t] == self.fall[t]:
+                free, n_free = free + self.residual[t], n_free + 1
+            else:
+                n_bounded += 1
+            items.append(self.items[t])
+            coefficients.append(self.beta[t])
+        bias = free / n_free if n_free else (top + bottom) / 2
+        if bottom == INFINITY:  # a class has no weight, so the other always wins
+            bias = 1 if top > -INFINITY else -1
+        elif top == -INFINITY:
+            bias = -1
+        return np.array(items, np.intp), np.array(coefficients), bias, quadratic, linear, n_bounded
 
 
 def sum_rows(RowSource source, const double[::1] weights, Py_ssize_t first, Py_ssize_t last,

@@ -1,9 +1,14 @@
+from typing import final
+
 from structk._ext.cache import RowCache
 from structk._ext.rows import Pulse, RowSource
-from structk.arrays import Floats
+from structk.arrays import Floats, Integers
 
-class Smo:
+class Steps:
     gap: float
+
+@final
+class Smo(Steps):
     def __init__(
         self,
         cache: RowCache,
@@ -16,5 +21,15 @@ class Smo:
         pulse: Pulse,
     ) -> None: ...
     def run(self, max_steps: int, tol: float) -> int: ...
+
+@final
+class PairSmo(Steps):
+    def __init__(
+        self, order: Integers, starts: Integers, offsets: Integers, within: Floats, diagonal: Floats
+    ) -> None: ...
+    def load(self, first: int, second: int, across: Floats) -> None: ...
+    def solve(
+        self, bounds: Floats, max_steps: int, tol: float
+    ) -> tuple[Integers, Floats, float, float, float, int, int]: ...
 
 def sum_rows(source: RowSource, weights: Floats, first: int, last: int, pulse: Pulse) -> Floats: ...

@@ -8,7 +8,7 @@ from structk.arrays import Floats, Integers, Sparse
 from structk.checks import check_number
 from structk.learners.base import store_arguments
 from structk.learners.classification import SupportVectorClassifier
-from structk.machines.multiclass import Scheme, TwoClassFit, nu_margin, soft_margin
+from structk.machines.multiclass import Scheme, SoftMargin, TwoClassFit, nu_margin
 
 
 class SVC(SupportVectorClassifier):
@@ -82,7 +82,7 @@ class SVC(SupportVectorClassifier):
         self, scheme: Scheme, labels: Integers, weights: Floats, start: Sparse | None
     ) -> tuple[TwoClassFit, float]:
         check_number("C", self.C, above=0, infinite=True)
-        return soft_margin([float(self.C)], start), float(self.C)
+        return SoftMargin([float(self.C)], start), float(self.C)
 
 
 class NuSVC(SupportVectorClassifier):

@@ -26,7 +26,7 @@ from structk.machines.expansion import Expansion
 from structk.machines.localized import GatedExpansion, learn_gates
 from structk.machines.mixture import Mixture, add_up, keep_matrices
 from structk.machines.mkl import learn_weights
-from structk.machines.multiclass import Scheme, TwoClassFit, soft_margin
+from structk.machines.multiclass import Scheme, SoftMargin, TwoClassFit
 from structk.machines.state import array_in, entry_in
 
 _NAMES = [name for name in KERNEL_NAMES if name != "precomputed"]
@@ -83,7 +83,7 @@ class MixingClassifier(SupportVectorClassifier):
     def _two_class_fit(
         self, scheme: Scheme, labels: Integers, weights: Floats, start: Sparse | None
     ) -> tuple[TwoClassFit, float]:
-        return soft_margin([float(self.C)]), float(self.C)
+        return SoftMargin([float(self.C)]), float(self.C)
 
 
 def _check_kernel(name: str, kernel: object) -> None:

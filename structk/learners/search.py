@@ -20,7 +20,7 @@ from structk.learners.classification import SupportVectorClassifier, Training
 from structk.learners.inputs import as_data_errors, read_items, resolve_kernel
 from structk.learners.targets import read_class_weight, read_classes, read_column
 from structk.machines.expansion import training_source
-from structk.machines.multiclass import Scheme, TwoClassFit, soft_margin
+from structk.machines.multiclass import Scheme, SoftMargin, TwoClassFit
 from structk.machines.selection import held_out_scores
 from structk.machines.state import array_in
 from structk.machines.trainer import Trainer
@@ -176,7 +176,7 @@ class SVCCV(SupportVectorClassifier):
     def _two_class_fit(
         self, scheme: Scheme, labels: Integers, weights: Floats, start: Sparse | None
     ) -> tuple[TwoClassFit, float]:
-        return soft_margin([self.C_]), self.C_
+        return SoftMargin([self.C_]), self.C_
 
     def _get_state(self) -> dict[str, Any]:
         tried = {"Cs": self.cv_results_["param_C"], "fold_scores": self._fold_scores}

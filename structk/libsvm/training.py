@@ -15,7 +15,7 @@ from structk.libsvm.model import CLASSIFIERS, KERNEL_TYPES, REGRESSORS, Model, R
 from structk.libsvm.rows import Rows, kernel_values, serial_numbers
 from structk.machines.expansion import Expansion, training_source
 from structk.machines.fitting import Calibration, deal_folds, fit_classes
-from structk.machines.multiclass import TwoClassFit, nu_margin, soft_margin
+from structk.machines.multiclass import SoftMargin, TwoClassFit, nu_margin
 from structk.machines.selection import fit_folds, score_within
 from structk.machines.trainer import Trainer, warn_of_trouble
 from structk.solver.problems import Machine, epsilon_svr, nu_svr, one_class
@@ -117,7 +117,7 @@ class Training:
 
     def _two_class_fit(self) -> TwoClassFit:
         options = self.options
-        return soft_margin([options.C]) if options.svm_type == "c_svc" else nu_margin(options.nu)
+        return SoftMargin([options.C]) if options.svm_type == "c_svc" else nu_margin(options.nu)
 
     def _fit_classes(self, weights: Floats) -> tuple[list[Machine], Floats | None]:
         options, scheme = self.options, self.rule.scheme

@@ -18,7 +18,7 @@ from structk.items import count_items
 from structk.kernels.base import Kernel
 from structk.kernels.gram import fill_matrix, warn_of_blanks
 from structk.kernels.wrappers import require_finite
-from structk.machines.multiclass import Scheme, soft_margin
+from structk.machines.multiclass import Scheme, SoftMargin
 from structk.machines.selection import fit_folds
 from structk.machines.trainer import Trainer, coefficient_matrix
 from structk.memory import memory_limit
@@ -102,7 +102,7 @@ class Mixture:
     def fit(self, gates: Floats) -> Fit:
         scheme, largest = self.scheme, self.C * self.weights.max()
         several, overlap = scheme.n_machines > 1, not scheme.pairwise
-        source, fit = self.source(gates), soft_margin([self.C], self.start)
+        source, fit = self.source(gates), SoftMargin([self.C], self.start)
         trainer = Trainer(source, self.settings, largest, several=several, overlap=overlap)
         machines = fit_folds(trainer, scheme, self.labels, [self.weights], fit)[0][0]
         self.start = coefficient_matrix(machines, len(self.labels))

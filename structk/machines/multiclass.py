@@ -18,15 +18,17 @@ from structk.solver.workspace import Workspace
 TwoClassFit = Callable[[Workspace, int, Integers, Floats, Floats], list[Machine]]
 
 
-def soft_margin(Cs: Sequence[float], start: Sparse | None = None) -> TwoClassFit:
+@dataclass(frozen=True)
+class SoftMargin:
     """C-SVC for each C in turn; `start` has coefficients to begin from, a row for each machine."""
 
-    def fit(
-        space: Workspace, m: int, items: Integers, signs: Floats, weights: Floats
-    ) -> list[Machine]:
-        return c_svc(space, items, signs, weights, Cs, _row(start, m, items))
+    Cs: Sequence[float]
+    start: Sparse | None = None
 
-    return fit
+    def __call__(
+        self, space: Workspace, m: int, items: Integers, signs: Floats, weights: Floats
+    ) -> list[Machine]:
+        return c_svc(space, items, signs, weights, self.Cs, _row(self.start, m, items))
 
 
 def nu_margin(nu: float, start: Sparse | None = None) -> TwoClassFit:

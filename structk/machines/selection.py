@@ -10,7 +10,8 @@ from structk._ext.algebra import Weighted
 from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers
 from structk.kernels.gram import fill_matrix
-from structk.machines.multiclass import Scheme, TwoClassFit, soft_margin, weigh_classes
+from structk.machines.multiclass import Scheme, SoftMargin, TwoClassFit, weigh_classes
+from structk.machines.small_classes import fit_small_classes, suits
 from structk.machines.trainer import Trainer, coefficient_matrix, warn_of_trouble
 from structk.solver.problems import Machine
 from structk.solver.workspace import Settings
@@ -25,6 +26,8 @@ def fit_folds(
     n_settings: int = 1,
 ) -> list[list[list[Machine]]]:
     """Machines by fold, setting and contest. A fold gives weight 0 to what it holds out."""
+    if isinstance(fit, SoftMargin) and suits(trainer, scheme, labels, fold_weights, fit):
+        return fit_small_classes(trainer, scheme, labels, fold_weights, fit.Cs)
     jobs = [job for w in fold_weights for job in scheme.jobs(labels, w, fit, n_settings)]
     results, n = trainer.run(jobs, n_settings), scheme.n_machines
     return [
@@ -65,7 +68,7 @@ def held_out_scores(
         fold_weights.append(own * weigh_classes(labels, own, class_weight)[labels])
     trainer = Trainer(source, settings, max(Cs) * np.max(fold_weights), overlap=True)
     rising = sorted(set(Cs))
-    fitted = fit_folds(trainer, scheme, labels, fold_weights, soft_margin(rising), len(rising))
+    fitted = fit_folds(trainer, scheme, labels, fold_weights, SoftMargin(rising), len(rising))
     warn_of_trouble(m for fold in fitted for machines in fold for m in machines)
     for fold, (_, test) in zip(fitted, folds, strict=True):
         machines = [machine for C in Cs for machine in fold[rising.index(C)]]

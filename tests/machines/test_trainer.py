@@ -11,7 +11,7 @@ from structk import DataError
 from structk._ext.cache import RowCache
 from structk._ext.rows import Computed
 from structk.kernels import RBF, Polynomial
-from structk.machines.multiclass import Scheme, soft_margin
+from structk.machines.multiclass import Scheme, SoftMargin
 from structk.machines.selection import held_out_scores
 from structk.machines.trainer import Trainer, coefficient_matrix
 from structk.solver.workspace import Settings
@@ -31,7 +31,7 @@ def counting_source(calls):
 
 def fit(source, settings, scheme, labels=Y):
     trainer = Trainer(source, settings, 10, several=scheme.n_machines > 1)
-    results = trainer.run(scheme.jobs(labels, np.ones(len(labels)), soft_margin([10])))
+    results = trainer.run(scheme.jobs(labels, np.ones(len(labels)), SoftMargin([10])))
     return coefficient_matrix([machine for (machine,) in results], len(labels)).toarray()
 
 
