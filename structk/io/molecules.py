@@ -24,7 +24,10 @@ def _chem() -> Any:
     try:
         from rdkit import Chem
     except ImportError:
-        raise DataError("reading molecules needs RDKit: install structk[chem]") from None
+        raise DataError(
+            "reading molecules needs RDKit; install structk with its chem extra: "
+            "pip install '.[chem]' in its folder"
+        ) from None
     return Chem
 
 

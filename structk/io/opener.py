@@ -17,9 +17,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import chain
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 from structk.errors import DataError
+
+File: TypeAlias = str | os.PathLike[str] | IO[Any]
 
 #: Characters in a line or a record. The longest human chromosome fits.
 MAX_LINE = 1 << 28
@@ -49,14 +51,20 @@ def reporting(name: str, *others: type[Exception]) -> Iterator[None]:
 
 
 @contextmanager
-def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Text]:
-    """Opens a file, or standard input for "-". A zip archive of one file is that file."""
-    name = os.fsdecode(path)
-    if path == "-":
-        name = "standard input"
+def open_text(file: File, encoding: str | None = None) -> Iterator[Text]:
+    """Opens a path, "-" for standard input, or a stream. A zip archive of one file is that file."""
     with ExitStack() as stack:
+        if not isinstance(file, str | os.PathLike):
+            name = str(getattr(file, "name", "the stream"))
+        else:
+            name = "standard input" if file == "-" else os.fsdecode(file)
         with reporting(name, ValueError):
-            stream = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            if isinstance(file, str | os.PathLike):
+                stream = sys.stdin.buffer if file == "-" else stack.enter_context(open(file, "rb"))
+            elif isinstance(file.read(0), str):
+                stream, encoding = io.BytesIO(file.read().encode()), "utf-8"
+            else:
+                stream = file
             text = Text(stream, name, encoding)
             members = text.members() if text.is_zip else []
             if len(members) == 1:

@@ -17,13 +17,12 @@ from structk.io.formats import FORMATS, detect
 from structk.io.labels import Spellings
 from structk.io.libsvm import Numbering
 from structk.io.numerals import parse_number
-from structk.io.opener import open_text
+from structk.io.opener import File, open_text
 from structk.io.options import Column, Options
 from structk.io.source import RecordError, Source
 from structk.io.tables.headings import Headings
 
-FilePath: TypeAlias = str | os.PathLike[str]
-Sources: TypeAlias = FilePath | Iterable[FilePath | tuple[Any, FilePath]] | Mapping[Any, Any]
+Sources: TypeAlias = File | Iterable[File | tuple[Any, File]] | Mapping[Any, Any]
 
 #: Characters of text after which a chunk is closed, however few its items.
 _CHUNK_TEXT = 16 << 20
@@ -47,7 +46,8 @@ def read(
     Parameters
     ----------
     source : path, list of paths, or mapping from class to path
-        Files may be compressed, and "-" is standard input. A class labels all of its file.
+        Files may be compressed, "-" is standard input, and an open file or a `StringIO` may stand
+        for a path. A class labels all of its file.
     format : str, optional
         Told from the content unless given.
     label, column, id, group : str or int, optional
@@ -187,7 +187,7 @@ class _Reading:
             batch.ids = [""] * len(batch)
 
 
-def _files(source: Sources) -> list[tuple[Any, FilePath]]:
+def _files(source: Sources) -> list[tuple[Any, File]]:
     """Each path with its class, or None."""
     files: list[tuple[Any, Any]]
     if isinstance(source, Mapping):
@@ -195,8 +195,8 @@ def _files(source: Sources) -> list[tuple[Any, FilePath]]:
     else:
         files = [e if isinstance(e, tuple) and len(e) == 2 else (None, e) for e in _several(source)]
     for name, path in files:
-        if not isinstance(path, str | os.PathLike):
-            raise TypeError(f"expected a path to read, not {type(path).__name__}")
+        if not (isinstance(path, str | os.PathLike) or hasattr(path, "read")):
+            raise TypeError(f"expected a path or an open file, not {type(path).__name__}")
         if name is not None and not np.isscalar(name):
             raise TypeError(f"a class must be text or a number, not {type(name).__name__}")
     if not files:
@@ -210,8 +210,8 @@ def _several(paths: Any) -> list[Any]:
 
 
 @contextmanager
-def _open(path: FilePath, options: Options) -> Iterator[Source]:
-    if path != "-" and os.path.isdir(path):
+def _open(path: File, options: Options) -> Iterator[Source]:
+    if isinstance(path, str | os.PathLike) and path != "-" and os.path.isdir(path):
         yield Source(os.fspath(path), options)
     else:
         with open_text(path, options.encoding) as text:

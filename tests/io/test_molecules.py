@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from structk import DataError
+from structk import DataError, read
 
 Chem = pytest.importorskip("rdkit.Chem")
 
@@ -83,14 +83,14 @@ def test_sdf(parse, newer):
 
 def test_without_rdkit_the_extra_is_named(monkeypatch, parse):
     monkeypatch.setitem(sys.modules, "rdkit", None)
-    with pytest.raises(DataError, match=r"structk\[chem\]"):
+    with pytest.raises(DataError, match=r"chem extra"):
         parse("smiles\nCCO\n")
 
 
 def test_a_smi_file_with_names_or_columns(parse):
     names = ["benzene", "cyclohexane", "acetic acid", "ethanol"]
-    data = parse("".join(map("{} {}\t\n".format, SMILES, names)), id=2)
-    assert (summaries(data.X), data.ids) == (SUMMARIES, names)
+    data = parse("".join(map("{} {}\t\n".format, SMILES, names)))
+    assert (summaries(data.X), data.ids, data.y) == (SUMMARIES, names, None)
     data = parse("".join(f"{s} m{i} {i % 2}\n" for i, s in enumerate(SMILES)))
     assert (summaries(data.X), data.y.tolist()) == (SUMMARIES, ["0", "1", "0", "1"])
 
@@ -100,3 +100,18 @@ def test_mol_files_joined_end_to_end_lose_no_molecule(parse):
     with pytest.raises(DataError, match="holds several molecules"):
         parse("".join(blocks))
     assert summaries(parse("$$$$\n".join([*blocks, "# the end\n"])).X) == SUMMARIES
+
+
+@pytest.mark.parametrize("name", ["{}", "salt {}", "1,2-di{}ol", "a long name of the salt {}"])
+@pytest.mark.parametrize("gap", " \t")
+def test_names_are_ids_and_not_classes(parse, name, gap):
+    names = [name.format(7 * i) for i in range(24)]
+    if name != "{}":
+        names[1], names[-1] = "water", names[0]  # Real names differ in length, and may repeat.
+    data = parse("".join(f"{SMILES[i % 4]}{gap}{name}\n" for i, name in enumerate(names)))
+    assert (summaries(data.X), data.ids, data.y) == (SUMMARIES * 6, names, None)
+
+
+def test_smiles_in_memory():
+    data = read(io.StringIO("\n".join(SMILES)), structure="molecule", header=False)
+    assert summaries(data.X) == SUMMARIES

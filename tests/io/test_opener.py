@@ -97,3 +97,13 @@ def test_a_long_preamble_hides_nothing(monkeypatch, parse):
     preamble = "# a line of the licence\n" * 1500
     assert parse(preamble + TEXT).X == ITEMS
     assert parse(preamble + ">a\nACGT\n").X == ["ACGT"]
+
+
+def test_open_files(write):
+    with write(TEXT).open(encoding="utf-8") as file:
+        for stream in file, io.StringIO(TEXT), io.BytesIO(gzip.compress(SAVED["windows"])):
+            assert read(stream).X == ITEMS
+            assert not stream.closed
+    assert read({"a": io.StringIO(">s\nACGT")}).y.tolist() == ["a"]
+    with pytest.raises(DataError, match="the stream, line 2"):
+        read(io.StringIO(">s\nAC?GT"))

@@ -166,6 +166,8 @@ class Columns:
     def _is_id(self, column: int, shapes: set[str]) -> bool:
         layout = self._layout
         cells, name = layout.samples[column], layout.header[column] if layout.header else ""
+        if "molecule" in shapes and not layout.header and self._holds_names(column):
+            return True
         if len(set(cells)) < len(cells) or role_of(name) in ("data", "molecule"):
             return False
         if _ID_HEADING.search(name):
@@ -181,6 +183,14 @@ class Columns:
         if all(" " not in cell and re.search(r"\d", cell) for cell in cells):
             return column == 0 or bool(shapes - {"word", "number"})
         return len(cells) >= 20 and bool(shapes & STRUCTURED) and not layout.header
+
+    def _holds_names(self, column: int) -> bool:
+        """Names, as in a .smi file, may be any text or a registry's numbers, and a few repeat."""
+        cells = [cell for cell in self._layout.samples[column] if cell]
+        if self._layout.shapes[column] == "number":
+            return len(set(cells)) == len(cells) >= 20 and all(map(str.isdecimal, cells))
+        is_text = self._layout.shapes[column] in ("word", "prose")
+        return is_text and len(cells) >= 3 and len(set(cells)) > 0.8 * len(cells)
 
     def _take_label(self) -> None:
         """The label is the one column that can't be data."""
