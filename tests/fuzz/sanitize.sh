@@ -15,6 +15,8 @@ CFLAGS="$sanitizers -fno-omit-frame-pointer" LDFLAGS="$sanitizers" \
 ln -s ../corpora structk/corpora
 
 # Python itself isn't instrumented, so the runtime is preloaded, and its leaks are ignored.
+# The sanitizer holds on to freed memory, so the test that bounds a fit's memory is left out.
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)" \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc PYTHONPATH="$copy" \
-  python -m pytest --capture=sys "${@:-tests}"
+  python -m pytest --capture=sys "${@:-tests}" \
+  --deselect tests/test_scale.py::test_training_stays_within_the_cache_and_the_index

@@ -25,7 +25,9 @@ def test_objective_and_predictions(s, t):
     (kind, options), (X, y) = KINDS[s], blobs(300)
     X = X / 2 + 0.5
     y = 2.0 * y - 1 if s < 3 else np.sin(X[:, 0]) + X[:, 1] * y
-    shape = {"gamma": 0.02 if t == 3 else 0.2, "coef0": 0.1, "degree": 3}
+    # With a positive coef0 the sigmoid has many local optima, and rounding picks among them.
+    gamma, coef0 = (0.02, -0.5) if t == 3 else (0.2, 0.1)
+    shape = {"gamma": gamma, "coef0": coef0, "degree": 3}
     K = pairwise_kernels(
         X, metric=KERNELS[t] if t < 4 else "laplacian", filter_params=True, **shape
     )
@@ -34,7 +36,7 @@ def test_objective_and_predictions(s, t):
     theirs_in = [dict(enumerate(row, int(t < 4))) for row in theirs_in]
 
     ours = kind(KERNELS[t], tol=1e-6, **options, **shape).fit(ours_in[:200], y[:200])
-    flags = f"-s {s} -t {t} -c 3 -n 0.6 -p 0.2 -g {shape['gamma']} -r 0.1 -e 1e-6 -q"
+    flags = f"-s {s} -t {t} -c 3 -n 0.6 -p 0.2 -g {gamma} -r {coef0} -e 1e-6 -q"
     problem = svmutil.svm_problem(y[:200], theirs_in[:200], isKernel=t == 4)
     theirs = svmutil.svm_train(problem, flags)
 
@@ -42,8 +44,7 @@ def test_objective_and_predictions(s, t):
     linear = [-np.abs(beta).sum(), 0, 0, 0.2 * np.abs(beta).sum(), 0][s]
     linear -= y[support] @ beta if s > 2 else 0
     objective = beta @ K[np.ix_(support, support)] @ beta / 2 + linear
-    if t != 3:  # the sigmoid's problem isn't convex
-        assert_allclose(ours.objective_, objective, rtol=1e-4)
+    assert_allclose(ours.objective_, objective, rtol=1e-4)
 
     labels, _, scores = svmutil.svm_predict(y[200:], theirs_in[200:], theirs, "-q")
     if s > 2:

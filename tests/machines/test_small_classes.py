@@ -30,7 +30,7 @@ def taken(monkeypatch):
 @pytest.mark.parametrize("C", [0.01, 10])
 def test_it_fits_what_scikit_learn_does(kernel, C):
     data = X @ X.T if kernel == "precomputed" else X
-    options = {"kernel": kernel, "C": C, "tol": 1e-7, "decision_function_shape": "ovo"}
+    options = {"kernel": kernel, "C": C, "tol": 1e-5, "decision_function_shape": "ovo"}
     ours, theirs = (kind(**options).fit(data, Y, WEIGHTS) for kind in (SVC, svm.SVC))
     assert_allclose(ours.decision_function(data), theirs.decision_function(data), atol=1e-3)
 
