@@ -134,6 +134,14 @@ def wide_sparse() -> None:
     )
 
 
+def many_classes() -> None:
+    """A hundred clusters of 30 items in 100 dimensions, which one-vs-one makes 4,950 machines."""
+    rng = np.random.default_rng(0)
+    y = np.arange(4000) % 100
+    X = rng.normal(size=(100, 100))[y] + 1.5 * rng.normal(size=(4000, 100))
+    compare("100 classes of 30", "SVC", (X[:3000], y[:3000], X[3000:]), {"scikit-learn": (1, 1)})
+
+
 def start_up() -> None:
     command = str(Path(sys.executable).with_name("structk"))
     with tempfile.TemporaryDirectory() as folder:
@@ -149,4 +157,14 @@ def start_up() -> None:
 
 
 if __name__ == "__main__":
-    harness.main(a9a, letter, cadata, precomputed, two_threads, wide_dense, wide_sparse, start_up)
+    harness.main(
+        a9a,
+        letter,
+        cadata,
+        precomputed,
+        two_threads,
+        wide_dense,
+        wide_sparse,
+        many_classes,
+        start_up,
+    )
