@@ -45,7 +45,7 @@ def members(name, value):
 def flags(command):
     with redirect_stdout(StringIO()) as page:
         main([command, "--help"])
-    heads = re.findall(r"^  (-\S+(?:(?:, | / )-\S+)*)", page.getvalue(), re.MULTILINE)
+    heads = re.findall(r"^  (-[\w-]+(?:(?:, | / )-[\w-]+)*)", page.getvalue(), re.MULTILINE)
     return sorted(f"*{flag}=" for head in heads for flag in re.findall(r"-[\w-]+", head))
 
 
