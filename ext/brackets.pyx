@@ -31,11 +31,7 @@ _SPECIAL = re.compile(rf"[()\s]|\\(?=\Z|u(?:{_CODES}))")
 
 
 class BracketError(ValueError):
-    """Text that isn't one tree. `line` counts the line breaks before the fault."""
-
-    def __init__(self, problem, line=0):
-        super().__init__(problem)
-        self.line = line
+    """Text that isn't one tree."""
 
 
 def escape(str label):
@@ -215,16 +211,14 @@ cdef object _fault(bytes data):
         return BracketError("the tree is empty; write one in brackets, as in (NP (D a) (N dog))")
     if data[start] != 40:
         return BracketError(
-            f"expected a tree in brackets, as in (NP (D a) (N dog)), not {_excerpt(data, start)}",
-            data.count(b"\n", 0, start),
+            f"expected a tree in brackets, as in (NP (D a) (N dog)), not {_excerpt(data, start)}"
         )
     if end < 0:
         missing = data.count(b"(") - data.count(b"\\(") - data.count(b")") + data.count(b"\\)")
         advice = " (a backslash makes the bracket after it a letter)" * (b"\\)" in data)
         return BracketError(
             f"unbalanced brackets: the tree {_excerpt(data, start)} lacks {missing} closing "
-            f"bracket{'s' * (missing > 1)}{advice}",
-            data.count(b"\n", 0, start),
+            f"bracket{'s' * (missing > 1)}{advice}"
         )
     end = _skip_space(data, end)
     rest = data[end:]
@@ -232,7 +226,7 @@ cdef object _fault(bytes data):
         problem = f"unbalanced brackets: a closing bracket too many, at {_excerpt(data, end)}"
     else:
         problem = f"{_excerpt(data, end)} follows the end of the tree; give one tree at a time"
-    return BracketError(problem, data.count(b"\n", 0, end))
+    return BracketError(problem)
 
 
 cdef str _excerpt(bytes data, Py_ssize_t start):

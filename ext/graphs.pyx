@@ -38,6 +38,15 @@ cdef class Graphs:
         self.most_nodes = np.diff(starts).max(initial=0)
         self.most_arcs = np.diff(np.asarray(self.offsets)[np.asarray(starts)]).max(initial=0)
 
+    def sort_arcs(self):
+        """Orders each node's arcs by target, so that no search depends on how edges were added."""
+        nodes = np.repeat(np.arange(self.labels.shape[0]), np.diff(self.offsets))
+        order = np.argsort(nodes * self.most_nodes + self.targets, kind="stable")
+        self.targets = np.take(self.targets, order)
+        self.arc_labels = np.take(self.arc_labels, order)
+        if self.weights.shape[0]:
+            self.weights = np.take(self.weights, order)
+
 
 @cython.final
 cdef class Places:

@@ -43,7 +43,7 @@ def scratch_beside(path: Path) -> Iterator[Path]:
 def _draft_beside(path: Path) -> Iterator[tuple[Path, int, Path]]:
     """A new file's path and descriptor, and the hidden name that it has or may be given."""
     target = path.resolve()
-    hidden = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
+    hidden = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
     try:
         draft, descriptor = _create(hidden)
     except OSError as error:

@@ -80,22 +80,6 @@ def take_items(items: Items, positions: Integers) -> Items:
     return items[positions]
 
 
-def detached(value: Any, fields: Set[Any], depth: int = 6) -> Any:
-    """Items that later changes to the user's lists, mappings and arrays won't reach.
-
-    Graphs and nltk trees are shared all the same, since copying them costs more than a fit.
-    A pandas Series that has one of the `fields` is a record, and becomes a dict.
-    """
-    if isinstance(value, str | int | float) or not depth:
-        return value
-    if type(value) in (list, tuple):
-        return type(value)([detached(part, fields, depth - 1) for part in value])
-    if type(value) is dict or (hasattr(value, "iloc") and any(name in value for name in fields)):
-        return {key: detached(part, fields, depth - 1) for key, part in value.items()}
-    is_array = isinstance(value, np.ndarray | bytearray) or sparse.issparse(value)
-    return value.copy() if is_array or hasattr(value, "iloc") else value
-
-
 def in_blocks(items: Items, size: int | None = None) -> Iterator[tuple[int, Items]]:
     """Stretches of the items, each with the position of its first."""
     n, size = count_items(items), size or BLOCK

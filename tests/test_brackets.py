@@ -61,19 +61,18 @@ def test_accepts_exactly_what_nltk_accepts(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "message", "line"),
+    ("text", "message"),
     [
-        (" ", "empty", 0),
-        ("\n(S (N dog", "lacks 2 closing brackets", 1),
-        ("(S a)\n\n b)", "closing bracket too many", 2),
-        ("(S a) (S b)", "one tree at a time", 0),
-        (r"(S \)", "backslash", 0),
+        (" ", "empty"),
+        ("\n(S (N dog", "lacks 2 closing brackets"),
+        ("(S a)\n\n b)", "closing bracket too many"),
+        ("(S a) (S b)", "one tree at a time"),
+        (r"(S \)", "backslash"),
     ],
 )
-def test_faults_say_what_and_where(text, message, line):
-    with pytest.raises(BracketError, match=message) as caught:
+def test_faults_say_what_is_wrong(text, message):
+    with pytest.raises(BracketError, match=message):
         check_tree(text)
-    assert caught.value.line == line
 
 
 def test_splitting_keeps_lines_and_isolates_faults():

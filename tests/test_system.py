@@ -85,3 +85,10 @@ def test_a_write_keeps_the_mode_and_follows_a_link(tmp_path):
     assert link.is_symlink()
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
     assert set(tmp_path.iterdir()) == {plain, path, link}
+
+
+@pytest.mark.usefixtures("any_system")
+def test_a_name_of_the_greatest_length_can_be_written(tmp_path):
+    with replacing(path := tmp_path / ("\N{TROPICAL FISH}" * 63)) as draft:
+        draft.write_text("whole")
+    assert path.read_text() == "whole"

@@ -24,6 +24,7 @@ class Graphs:
         edge_label: Hashable = None,
         weight: Hashable = None,
     ) -> None: ...
+    def sort_arcs(self) -> None: ...
 
 def missing_attribute(
     data: Mapping[Any, Any], name: Hashable, kind: str, where: object, parameter: str

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from dataclasses import field
+from functools import reduce
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,10 +13,11 @@ from structk._ext.rows import RowSource
 from structk.arrays import Array, Floats, Items
 from structk.checks import check_flag, check_number
 from structk.errors import DataError
-from structk.items import as_items, count_items, detached
+from structk.items import as_items, count_items
 from structk.kernels.gram import check_output, fill_matrix, warn_of_blanks, while_mapping
 from structk.kernels.index import Index
 from structk.kernels.parameters import Parameters, spell
+from structk.kernels.reach import WHOLE, Reach
 from structk.kernels.wrappers import (
     CheckedIndex,
     NormalizedIndex,
@@ -123,22 +126,13 @@ class Kernel(Parameters):
                 )
         return rows, self._items(Y)
 
+    def _reach(self) -> Reach:
+        """What it reads of an item. Unless a subclass differs, its kernels see the same item."""
+        return reduce(operator.or_, [kernel._reach() for kernel in self._kernels()] or [WHOLE])
+
     def _kept(self, items: Items) -> Items:
-        """The items for a fitted model: its own copies, and of records only the fields in use."""
-        if (fields := self._fields()) is not None and isinstance(items, list):
-            items = [_only(fields, record) for record in items]
-        return detached(items, self._field_names())
-
-    def _fields(self) -> list[Any] | None:
-        """The fields of a record that are all that this kernel reads, or None."""
-        of_parts = [kernel._fields() for kernel in self._kernels()]
-        if self._structure != "record" or None in of_parts:
-            return None
-        return list(dict.fromkeys(name for fields in of_parts for name in fields or ()))
-
-    def _field_names(self) -> set[Any]:
-        """Those of the fields that are read at any depth."""
-        return set().union(*(kernel._field_names() for kernel in self._kernels()))
+        """A fitted model's own copy of the items."""
+        return list(map(self._reach().keep, items)) if isinstance(items, list) else items.copy()
 
     def _index(self, items: Items) -> Index:
         """Prepares a collection of at least one item."""
@@ -169,6 +163,9 @@ class StructuredKernel(Kernel):
         check_flag("normalize", self.normalize)
         super().__post_init__()
 
+    def _reach(self) -> Reach:
+        return WHOLE
+
     def _index(self, items: Items) -> Index:
         check_flag("normalize", self.normalize)
         index = CheckedIndex(self._raw_index(items), self._overflow_advice)
@@ -177,12 +174,6 @@ class StructuredKernel(Kernel):
     def _raw_index(self, items: Items) -> Index:
         """The index of the kernel before it is normalised."""
         raise NotImplementedError
-
-
-def _only(fields: list[Any], record: Any) -> Any:
-    """A record's named fields. A faulty one stays as it is, for Field to say what is wrong."""
-    sound = hasattr(record, "keys") and all(name in record for name in fields)
-    return {name: record[name] for name in fields} if sound else record
 
 
 def check_kernel(name: str, value: object) -> None:

@@ -24,7 +24,11 @@ class CountingKernel(StructuredKernel):
     _minimum: ClassVar[bool] = False
 
     def _count(self, items: Items, vocabulary: Vocabulary) -> Sparse:
-        """A CSR matrix of each item's counts, its columns numbered by the vocabulary."""
+        """A CSR matrix of each item's counts, its columns numbered by the vocabulary.
+
+        A saved FeatureMap or PrimalSVC finds its columns by counting its items again. So their
+        order must follow from what a model file keeps, and be the same in every version.
+        """
         raise NotImplementedError
 
     def _name(self, feature: int, vocabulary: Vocabulary) -> str:

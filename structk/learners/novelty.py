@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any, Self
 
@@ -26,7 +26,13 @@ def _sides(scores: Floats) -> Integers:
     return np.where(scores > 0, 1, -1)
 
 
-class OneClassSVM(OutlierMixin, KernelMachine):
+class NoveltyDetector(OutlierMixin, KernelMachine):
+    def _blocks(self, X: Any) -> Iterator[tuple[Floats, Floats]]:
+        """With no warning about items that match nothing, since finding those is the job."""
+        return self._fitted().blocks(self._queries(X), self._threads(), bool(self.verbose))
+
+
+class OneClassSVM(NoveltyDetector):
     """The plane that parts all but the share `nu` of the items from the origin of feature space.
 
     Schoelkopf et al. (2001). The parameters and attributes are those of scikit-learn's.
@@ -83,7 +89,7 @@ class OneClassSVM(OutlierMixin, KernelMachine):
         return -self.intercept_
 
 
-class SVDD(OutlierMixin, KernelMachine):
+class SVDD(NoveltyDetector):
     """The smallest sphere in feature space that holds all but the share `nu` of the items.
 
     Tax and Duin (2004). A `C`, the cost of an item's squared distance beyond the sphere, takes

@@ -13,7 +13,7 @@ from structk._ext.algebra import Weighted
 from structk._ext.matrix import Stored
 from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers, Items, Sparse
-from structk.errors import warn
+from structk.errors import UnsupportedError, warn
 from structk.items import count_items, excerpt, take_items
 from structk.kernels.base import Kernel
 from structk.kernels.gram import fill_blocks
@@ -105,16 +105,19 @@ class Expansion:
         self, items: Items, n_threads: int, progress: bool
     ) -> Iterator[tuple[Floats, Floats]]:
         """As `blocks`, with a warning if the items don't seem to be of the kind learned."""
-        n_unmatched = 0
+        found = []
         for scores, diagonal in self.blocks(items, n_threads, progress):
-            unmatched = (scores == self.intercepts).all(axis=1) & (diagonal > 0)
-            n_unmatched += int(unmatched.sum())
+            found.append((scores == self.intercepts).all(axis=1) & (diagonal > 0))
             yield scores, diagonal
+        unmatched, n = np.flatnonzero(np.concatenate(found)), count_items(items)
         structured = self.kernel is not None and self.kernel._structure != "vector"
-        if structured and len(self.support) and 2 * n_unmatched > (n := count_items(items)):
+        if not (structured and len(self.support) and 2 * len(unmatched) > n):
+            return
+        if not self.rows(take_items(items, unmatched[:1])).row(0).any():  # or else terms cancel
             warn(
-                f"{n_unmatched:,} of {n:,} items share no feature with the model, and so all get "
-                "the same score; check that their letters or labels are spelled as in training"
+                f"{len(unmatched):,} of {n:,} items match nothing in the model, and so all get the "
+                "same score; check that they are written as the training data was, or try a "
+                "kernel that matches more loosely"
             )
 
     def scores(self, items: Items, n_threads: int = 1, progress: bool = False) -> Floats:
@@ -176,7 +179,10 @@ class FeatureExpansion(Expansion):
         return source
 
     def attribute(self, item: Any) -> Shares:
-        return self.index().attribute_features(item, self.coefficients[0])
+        try:
+            return self.index().attribute_features(item, self.coefficients[0])
+        except UnsupportedError as error:
+            raise UnsupportedError(f"{error}; set n_components, or use SVC") from None
 
     def top_features(self, n: int) -> list[tuple[str, float]]:
         return self.index().heaviest(self.coefficients[0], n)

@@ -11,7 +11,7 @@ import numpy as np
 from structk._ext.rows import RowSource
 from structk.arrays import Floats, Integers
 from structk.solver.dual import Dual, Optimum, Solver, UnboundedError
-from structk.solver.workspace import Settings, Workspace
+from structk.solver.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -39,17 +39,14 @@ def solve(space: Workspace, dual: Dual) -> Optimum:
         return Solver(space, cache, dual).solve(dual.lower, dual.upper)
 
 
-def trouble_with(settings: Settings, gap: float, n_iter: int) -> str | None:
-    if gap < settings.tol * (1 + 1e-6):
-        return None
-    return (
-        f"the solver stopped at its limit of {n_iter:,} iterations, short of the optimum. The "
-        "model is usable; for a better one scale the features, lower C, or raise tol or max_iter"
-    )
-
-
 def machine_from(space: Workspace, items: Integers, optimum: Optimum) -> Machine:
-    used = np.flatnonzero(optimum.beta)
+    used, trouble = np.flatnonzero(optimum.beta), None
+    if not optimum.gap < space.settings.tol * (1 + 1e-6):
+        trouble = (
+            f"the solver stopped at its limit of {optimum.n_iter:,} iterations, short of the "
+            "optimum. The model is usable; for a better one scale the features, lower C, or "
+            "raise tol or max_iter"
+        )
     return Machine(
         items[used],
         optimum.beta[used],
@@ -58,7 +55,7 @@ def machine_from(space: Workspace, items: Integers, optimum: Optimum) -> Machine
         optimum.quadratic,
         optimum.n_bounded,
         optimum.n_iter,
-        trouble=trouble_with(space.settings, optimum.gap, optimum.n_iter),
+        trouble=trouble,
     )
 
 

@@ -1,5 +1,7 @@
 """What a fitted model keeps of records."""
 
+from collections import OrderedDict
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,9 +28,11 @@ def answers(model, X):
         (KERNEL, SERIES),
         (KERNEL, FRAME.assign(when=pd.Timestamp("2020"))),
         (PairSum(KERNEL), list(zip(SERIES, SERIES[2:] + SERIES[:2], strict=True))),
+        (Field("inner", KERNEL), [{"inner": {**row, "unused": object()}} for row in SERIES]),
         (Field("inner", KERNEL), [{"inner": row} for row in SERIES]),
+        (Field(0, Linear()), [{0: pd.Series([size, 1])} for size in FRAME["size"]]),
     ],
-    ids=["series", "unused dates", "pairs of series", "nested series"],
+    ids=["series", "unused dates", "pairs", "nested unused", "nested series", "series as vector"],
 )
 def test_records_of_any_kind_survive_a_file(learner, kernel, X, tmp_path):
     model = learner(kernel).fit(X, Y)
@@ -54,3 +58,13 @@ def test_a_field_for_each_of_many_columns(tmp_path):
     save(SVC(kernel, tol=1e-9).fit(X, y), tmp_path / "model")
     expected = SVC("linear", tol=1e-9).fit(X, y).decision_function(X)
     assert_allclose(load(tmp_path / "model").decision_function(X), expected, atol=1e-7)
+
+
+def test_later_changes_to_the_members_of_pairs_leave_the_model_alone():
+    def pairs():
+        return [(OrderedDict(v=np.array([i, 1.0])), OrderedDict(v=np.ones(2))) for i in range(4)]
+
+    model = SVC(PairSum(Field("v", Linear()))).fit(X := pairs(), [0, 0, 1, 1])
+    for first, _ in X:
+        first["v"][:] = 0
+    assert model.predict(pairs()).tolist() == [0, 0, 1, 1]

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.multiclass import OneVsRestClassifier
 
-from structk import SVC, DataError, PrimalSVC
+from structk import SVC, DataError, OneClassSVM, PrimalSVC
 from structk.kernels import RBF, Linear, Spectrum
 from structk.learners.base import machine_of
 from tests.learners.oracles import blobs, dual_objective, full_coefficients, kkt_gap
@@ -264,10 +264,12 @@ def test_a_model_ignores_later_changes_to_its_training_items():
 @pytest.mark.parametrize("learner", [SVC, PrimalSVC])
 def test_data_that_matches_nothing_in_the_model_draws_a_warning(learner):
     model = learner(Spectrum(2)).fit(["abab", "cdcd"], [0, 1])
-    with pytest.warns(UserWarning, match="2 of 3 items share no feature with the model"):
+    with pytest.warns(UserWarning, match="2 of 3 items match nothing in the model"):
         model.predict(["xyz", "zyx", "abc"])
     with warnings.catch_warnings(action="error"):
         assert model.predict(["xyz", "dcd", "aba"])[1:].tolist() == [1, 0]
+        SVC(Spectrum(1)).fit(["ab", "ac"], [0, 1]).predict(["abc"])  # whose terms cancel
+        assert OneClassSVM(Spectrum(2)).fit(["abab", "abba"]).predict(["xyz"]) == -1
 
 
 def test_the_weights_of_two_billion_features_take_no_room():

@@ -46,7 +46,9 @@ def test_it_reports_what_the_general_route_does(monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore:The least populated class")
-def test_folds_that_lack_a_class_score_as_on_the_general_route(monkeypatch):
+@pytest.mark.parametrize("most_steps", [30, 10**6])
+def test_folds_that_lack_a_class_score_as_on_the_general_route(monkeypatch, most_steps):
+    monkeypatch.setattr(small_classes, "_MOST_STEPS", most_steps)
     search = SVCCV("rbf", Cs=[10, 0.3], tol=1e-8)
     ours = search.fit(X, Y).cv_results_["mean_test_score"]
     monkeypatch.setattr(small_classes, "_FEWEST_CLASSES", 99)

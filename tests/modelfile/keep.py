@@ -20,6 +20,12 @@ FOLDER = Path(__file__).with_name("kept")
 METHODS = ["predict", "decision_function", "predict_proba", "transform"]
 
 
+def with_edges_shuffled(graph, random):
+    edges, other = list(graph.edges(data=True)), nx.create_empty_copy(graph)
+    other.add_edges_from(edges[i] for i in random.permutation(len(edges)))
+    return other
+
+
 def recipes():
     """File names, each beginning with its learner's, with a function of that class and X and y."""
     random = np.random.RandomState(0)
@@ -34,6 +40,27 @@ def recipes():
     ]
     mixed = [kernels.Linear(), kernels.RBF(0.5)]
     chains = list(points.reshape(6, 4, 3)), sides.reshape(6, 4).tolist()
+    # A saved feature map finds its columns anew, so every kernel's order of features is kept.
+    on_sequences = [
+        kernels.Spectrum(4, k_min=2, reverse_complement=True),
+        kernels.GappyPair(),
+        kernels.Mismatch(3),
+        kernels.GappedKmer(4, k=3, weighting="counts"),
+        kernels.WeightedDegree(3),
+        kernels.Convolution(kernels.Windows([1, 2]), kernels.Delta()),
+    ]
+    on_trees = [kernels.Subtree(), kernels.Convolution(kernels.Productions(), kernels.Delta())]
+    on_graphs = [
+        kernels.VertexHistogram(),
+        kernels.EdgeHistogram(),
+        kernels.WeisfeilerLehman(2, edge_label="label"),
+        kernels.ShortestPath(),
+        kernels.NSPDK(1, distance=2, edge_label="label"),
+        kernels.Graphlet(),
+        kernels.GraphHopper(node_attributes="label"),
+        kernels.Convolution(kernels.Edges(), kernels.Delta()),
+    ]
+    shuffled = [with_edges_shuffled(graph, random) for graph in graphs[0][:5]]
     return {
         "SVC": (lambda new: new(kernels.SubsetTree(), multiclass="ova"), *trees),
         "SVC-graphs": (lambda new: new(kernels.WeisfeilerLehman(2), probability=True), *graphs),
@@ -62,6 +89,13 @@ def recipes():
         "PrimalSVC-nystroem": (lambda new: new(kernels.SubsetTree(), n_components=8), *trees),
         "GramTransformer": (lambda new: new(kernels.WeisfeilerLehman(1)), *graphs),
         "FeatureMap": (lambda new: new(words), *dna),
+        "FeatureMap-sequences": (
+            lambda new: new(sum(on_sequences)),
+            [x[:12] for x in dna[0][:6]],
+            None,
+        ),
+        "FeatureMap-trees": (lambda new: new(sum(on_trees)), trees[0][:6], None),
+        "FeatureMap-graphs": (lambda new: new(sum(on_graphs)), shuffled, None),
         "Nystroem": (lambda new: new(words, n_components=8), *dna),
         "ParzenClassifier": (lambda new: new(kernels.RBF(0.5)), points, sides),
         "KernelSmoother": (lambda new: new(kernels.RBF(0.5)), points, heights),

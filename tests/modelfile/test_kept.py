@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator
 import structk
 from structk.modelfile import read_model
 from structk.modelfile.container import MAGIC
-from tests.modelfile.keep import FOLDER, answers
+from tests.modelfile.keep import FOLDER, answers, fit, recipes
 
 KEPT = sorted(FOLDER.glob("*.model"))
 
@@ -39,3 +39,12 @@ def test_every_learner_has_a_kept_model():
     }
     missing = learners - {path.stem for path in KEPT}
     assert not missing, "give each a line in keep.py, and run python -m tests.modelfile.keep"
+
+
+@pytest.mark.parametrize("name", [name for name in recipes() if name.startswith("FeatureMap")])
+def test_features_keep_their_columns_and_names_through_a_file(name, tmp_path):
+    model, X = fit("FeatureMap", *recipes()[name])
+    structk.save(model, tmp_path / "model")
+    loaded = structk.load(tmp_path / "model")
+    assert loaded.get_feature_names_out().tolist() == model.get_feature_names_out().tolist()
+    assert (loaded.transform(X) != model.transform(X)).nnz == 0

@@ -12,6 +12,7 @@ from structk.errors import DataError, ItemError
 from structk.kernels.base import Kernel, check_kernel
 from structk.kernels.composite.members import MemberIndex
 from structk.kernels.index import Index
+from structk.kernels.reach import Reach
 
 
 class Field(Kernel):
@@ -44,11 +45,8 @@ class Field(Kernel):
             raise ValueError(f"name must be the name of a field, such as 'text', not {self.name!r}")
         check_kernel("base", self.base)
 
-    def _fields(self) -> list[Any]:
-        return [self.name]
-
-    def _field_names(self) -> set[Any]:
-        return {self.name, *self.base._field_names()}
+    def _reach(self) -> Reach:
+        return Reach(fields={self.name: self.base._reach()})
 
     def _index(self, items: Items) -> Index:
         name = self.name

@@ -18,12 +18,25 @@ from structk.kernels.base import Kernel, check_kernel
 from structk.kernels.composite.members import MemberIndex
 from structk.kernels.composite.parts import Parts, PartsIndex, Place
 from structk.kernels.index import Index
+from structk.kernels.reach import Reach
 from structk.kernels.wrappers import SumIndex
 
 _SIDES = "first", "second"
 
 
-class Preference(Kernel):
+class OnPairs(Kernel):
+    base: Kernel
+
+    _structure = "pair"
+
+    def _check(self) -> None:
+        check_kernel("base", self.base)
+
+    def _reach(self) -> Reach:
+        return Reach(members=self.base._reach())
+
+
+class Preference(OnPairs):
     """K11 + K22 - K12 - K21, where Kij is `base` between member i of x and member j of y.
 
     It is the product of the pairs' differences in base's feature space (Shen and Joshi 2003).
@@ -35,18 +48,11 @@ class Preference(Kernel):
            [-4.,  4.]])
     """
 
-    base: Kernel
-
-    _structure = "pair"
-
-    def _check(self) -> None:
-        check_kernel("base", self.base)
-
     def _index(self, items: Items) -> Index:
         return _signed_index(self.base, items, -1.0)
 
 
-class PairSum(Kernel):
+class PairSum(OnPairs):
     """K11 + K22, where Kij is `base` between member i of x and member j of y.
 
     With `crossed`, K12 + K21 is added, so that the order within a pair doesn't matter.
@@ -57,14 +63,11 @@ class PairSum(Kernel):
     (array([2., 0.]), array([2., 2.]))
     """
 
-    base: Kernel
     _: KW_ONLY
     crossed: bool = False
 
-    _structure = "pair"
-
     def _check(self) -> None:
-        check_kernel("base", self.base)
+        super()._check()
         check_flag("crossed", self.crossed)
 
     def _index(self, items: Items) -> Index:

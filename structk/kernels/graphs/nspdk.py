@@ -64,6 +64,7 @@ class NSPDK(CountingKernel):
             items, vocabulary.symbols, node_label=self.node_label, edge_label=self.edge_label
         )
         require_undirected(graphs, self)
+        graphs.sort_arcs()
         tables = vocabulary.parts, vocabulary.features
         return count_pairs(graphs, self.radius, self.distance, *tables, _LARGEST_NEIGHBOURHOOD)
 

@@ -61,6 +61,7 @@ class ShortestPath(CountingKernel):
     def _count(self, items: Items, vocabulary: Vocabulary, by_node: bool = False) -> Sparse:
         graphs = flatten(items, vocabulary.symbols, node_label=self.node_label, weight=self.weight)
         require_at_most(graphs, MOST_NODES, self)
+        graphs.sort_arcs()
         return count_paths(graphs, vocabulary.features, self.weight is not None, by_node)
 
     def _name(self, feature: int, vocabulary: Vocabulary) -> str:
