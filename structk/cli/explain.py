@@ -75,7 +75,10 @@ def command(
             _show_shares(outputs, output, running.counting("Explaining", found, lambda _: 1), plot)
         elif has_table:
             features = {
-                name or _ONLY: explain.top_features(model.estimator, n=top, target=towards)
+                name or _ONLY: [
+                    (model.feature_name(feature), weight)
+                    for feature, weight in explain.top_features(model.estimator, top, towards)
+                ]
                 for name, towards in targets.items()
             }
             _show_features(outputs, output, features, plot)

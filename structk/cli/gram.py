@@ -28,7 +28,7 @@ from structk.cli.options import (
 from structk.cli.outputs import Outputs, check_files, naming
 from structk.cli.plots import check_plot, drawing
 from structk.cli.reporting import Facts
-from structk.cli.sides import beside, kernel_file, write_side
+from structk.cli.sides import beside, kernel_file, read_side, side_of
 from structk.errors import DataError
 from structk.kernels import Kernel
 from structk.labels import label_numbers
@@ -112,6 +112,7 @@ def command(
 
     with Outputs() as outputs, locating(rows, columns, kernel):
         if output is not None:
+            _spare_namesakes(output, rows, columns, inputs)
             _write_sides(outputs, output, rows, columns, kernel)
         if store is None:
             matrix = _in_file(outputs, output, kernel, rows, columns, dtype, running)
@@ -158,12 +159,26 @@ def _read_both(
     return rows, columns
 
 
+def _spare_namesakes(output: Path, rows: Examples, columns: Examples, inputs: list[Any]) -> None:
+    """K.npy and K.csv share their tables, so writing one mustn't give the other new labels."""
+    given = {output.resolve(), *(Path(text).resolve() for text in inputs if text)}
+    others = (output.with_suffix(suffix) for suffix in _SUFFIXES)
+    other = next((path for path in others if path.exists() and path.resolve() not in given), None)
+    for side, examples in ("rows", rows), ("columns", columns):
+        table = beside(output, side)
+        if other and table.is_file() and read_side(table, "id").columns != side_of(examples):
+            raise DataError(
+                f"{table} would no longer describe {other}; give the new matrix another name, "
+                "or remove that one"
+            )
+
+
 def _write_sides(
     outputs: Outputs, output: Path, rows: Examples, columns: Examples, kernel: Kernel
 ) -> None:
     for side, examples in ("rows", rows), ("columns", columns):
         with outputs.sheet(beside(output, side)) as sheet:
-            write_side(sheet, examples)
+            sheet.write(side_of(examples))
     with outputs.file(kernel_file(output)) as draft:
         draft.write_text(f"{kernel}\n", "utf-8", "backslashreplace")
 

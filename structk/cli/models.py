@@ -13,6 +13,7 @@ from structk.cli.inputs import Examples, stream_examples
 from structk.cli.matrices import read_precomputed
 from structk.cli.options import PRECOMPUTED, Reading, Running
 from structk.errors import DataError
+from structk.io.tables.headings import Headings
 from structk.modelfile import read_model, write_model
 from structk.workflow.defaults import Scaling
 from structk.workflow.tasks import Classification, Novelty, Task, task_of
@@ -68,6 +69,13 @@ class Model:
     def precomputed(self) -> bool:
         return isinstance(self.kernel, str) and self.kernel == PRECOMPUTED
 
+    def feature_name(self, name: str) -> str:
+        """A feature's name, with a table's heading in the place of `x0`."""
+        if self.kind != "vector" or "like" not in self.reading:
+            return name
+        names = Headings.of(self.reading["like"]).data_names
+        return {f"x{j}": heading for j, heading in enumerate(names)}.get(name, name)
+
     def _configure(self, **params: Any) -> None:
         own = self.estimator.get_params(deep=False)
         self.estimator.set_params(**{k: v for k, v in params.items() if k in own})
@@ -87,8 +95,10 @@ class Model:
 
     def _check(self, examples: Examples) -> None:
         if self.kind is not None and examples.kind != self.kind:
+            may_be_smiles = (self.kind, examples.kind) == ("graph", "sequence")
             raise DataError(
                 f"{examples.name}: the model was trained on {self.kind}s, not {examples.kind}s"
+                + "; if they are SMILES, pass --structure molecule" * may_be_smiles
             )
         width = getattr(self.estimator, "n_features_in_", None)
         dense = examples.kind == "vector" and isinstance(examples.X, np.ndarray)

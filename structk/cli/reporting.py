@@ -12,6 +12,7 @@ from structk.arrays import Array
 from structk.cli.console import counted, facts, listed, table
 from structk.cli.inputs import Examples
 from structk.errors import warn
+from structk.io.tables.headings import Headings
 from structk.labels import label_text, label_texts
 from structk.workflow.tallies import Report
 from structk.workflow.tasks import Classification, Novelty, Task
@@ -49,6 +50,10 @@ def describe_data(examples: Examples, task: Task) -> Facts:
     groups = examples.groups
     among = "" if groups is None else f" in {counted(len(np.unique(groups)), 'group')}"
     lines: Facts = [("Data", describe_items(examples) + among)]
+    if "like" in examples.settled:
+        headings = Headings.of(examples.settled["like"])
+        if "label" in headings.roles:
+            lines.append(("Label column", headings.names[headings.roles["label"]]))
     if examples.y is not None and isinstance(task, Classification):
         lines.append(("Classes", describe_classes(examples.y)))
     elif examples.y is not None:
@@ -140,7 +145,7 @@ def warn_of_classes(task: Task, report: Report) -> None:
     if unknown := [name for name in confusion if name not in known]:
         warn(
             f"some labels can't be predicted, and count as errors: {listed(unknown)}. "
-            f"The model's classes are {listed(known)}"
+            f"The model's classes are {listed(known)}; --label names a table's column of labels"
         )
     missed = [c for c in confusion if c in known and not any(row[c] for row in confusion.values())]
     if missed:

@@ -13,7 +13,7 @@ import numpy as np
 from structk.arrays import Array
 from structk.cli.console import counted, listed
 from structk.cli.inputs import Examples, naming_flags
-from structk.cli.sheets import Sheet, unescape
+from structk.cli.sheets import unescape
 from structk.errors import DataError
 from structk.io.opener import Text, open_text
 from structk.io.tables.cells import FIRST_SPACE, Row, split_rows
@@ -38,10 +38,9 @@ def kernel_file(path: Path) -> Path:
     return path.parent / f"{path.stem}.kernel.txt"
 
 
-def write_side(sheet: Sheet, examples: Examples) -> None:
+def side_of(examples: Examples) -> dict[str, list[str]]:
     known = {"label": examples.y, "group": examples.groups}
-    columns = {"id": examples.ids} | {k: label_texts(v) for k, v in known.items() if v is not None}
-    sheet.write(columns)
+    return {"id": [*examples.ids]} | {k: label_texts(v) for k, v in known.items() if v is not None}
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -36,13 +37,8 @@ def _predict(arguments: list[str]) -> None:
     from structk.libsvm import report
     from structk.libsvm.agreement import Agreement
     from structk.libsvm.model import REGRESSORS
-    from structk.libsvm.model_file import read_model
 
-    with reading(model_path, "model file") as text:
-        try:
-            model = read_model(text)
-        except DataError as error:
-            raise CommandError(f"can't open model file {model_path}: {error}") from None
+    model = _read_model(model_path)
     rule, notes = model.rule, []
     if probability and rule.calibration is None:
         raise CommandError("Model does not support probabiliy estimates")  # as LIBSVM spells it
@@ -56,6 +52,24 @@ def _predict(arguments: list[str]) -> None:
     if "-q" not in given:
         notes += report.describe_test(rule, sums)
         print(*notes, sep="\n")
+
+
+def _read_model(path: str) -> Model:
+    from structk.libsvm.model_file import read_model
+
+    try:
+        with reading(path, "model file") as text:
+            return read_model(text)
+    except (CommandError, DataError) as error:
+        from structk.modelfile import is_model_file
+
+        if os.path.isfile(path) and is_model_file(path):
+            problem = "it comes from `structk train`, so apply it with `structk predict`"
+        elif isinstance(error, DataError):
+            problem = str(error)
+        else:
+            raise
+        raise CommandError(f"can't open model file {path}: {problem}") from None
 
 
 def _lines(model: Model, text: Text, probability: bool, sums: Agreement) -> Iterator[str]:

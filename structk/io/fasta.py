@@ -58,6 +58,8 @@ def _records(source: Source) -> Iterator[tuple[int, tuple[str, list[str]]]]:
             start, header, good, size, pieces = number, line[1:], True, 0, []
         elif not line or line[0] in ";#":
             continue
+        elif line == "--" and len(pieces) == 1 and "-" not in pieces[0]:
+            continue  # between the records that grep -A1 finds, and no gap of an alignment
         elif not start:
             source.fault(number, f"expected a '>' line before {shown(line)}")
         elif good:

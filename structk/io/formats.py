@@ -69,6 +69,7 @@ _FOREIGN = {
         "a GenBank, EMBL or UniProt file",
         "convert it to FASTA",
     ),
+    r"svm_type \w+$": ("a LIBSVM model", "apply it with `structk svm-predict`"),
     r"CLUSTAL ": ("a Clustal alignment", "convert it to FASTA"),
     r"(track \w+=|chr\w+\t\d+\t\d+(\t|$))(?!.*[ACGTNacgtn]{12})": (
         "a BED file",

@@ -15,7 +15,10 @@ from structk.io.source import RecordError, shown
 
 #: Characters in a label or a group's name. An array of text gives each the room of the longest.
 MAX_LABEL = 1000
-MISSING = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?"])
+_SPREADSHEET_ERRORS = ["#N/A", "#VALUE!", "#DIV/0!", "#REF!", "#NUM!", "#NAME?"]
+MISSING = frozenset(
+    ["NA", "<NA>", "N/A", "n/a", "NaN", "nan", "NULL", "null", "?", *_SPREADSHEET_ERRORS]
+)
 _WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0*)?")
 _MOST_CLASSES = 10_000
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +18,7 @@ from structk.items import numbered_from, take_items
 from structk.kernels import Kernel
 from structk.kernels.graphs.attributes import learn_scaling
 from structk.kernels.vector_index import scale_gamma
+from structk.machines.mixture import add_up
 from structk.workflow.tasks import Ranking, Regression
 from structk.workflow.validation import Problem
 
@@ -45,7 +45,8 @@ def default_kernel(X: Items, kind: str, fields: Mapping[str, str], use: str = "c
         case "graph":
             return _for_graphs(X)
         case "record":
-            return reduce(operator.add, default_kernels(X, fields))
+            terms = default_kernels(X, fields)
+            return reduce(kernels.Sum, terms) if len(terms) <= 50 else add_up(terms, kernels.Sum)
         case "pair":
             inner = fields["first"] if set(fields) == {"first", "second"} else "record"
             return kernels.PairSum(default_kernel([x for pair in X for x in pair], inner, fields))
@@ -59,12 +60,13 @@ def default_kernels(records: list[Any], fields: Mapping[str, str]) -> list[Kerne
         values = [record[name] for record in records if record.get(name) is not None]
         if kind != "vector":
             base = default_kernel(values, kind, {})
-        elif isinstance(values[0], Mapping):
-            base = kernels.Normalized(kernels.Linear())
+        elif not isinstance(values[0], Mapping):
+            base = _for_vectors(np.array(values).reshape(len(values), -1))
+        elif all(len(v) == 1 and v.keys() == values[0].keys() for v in values):
+            # A table's column of numbers, of which normalising would leave only the sign.
+            base = _for_vectors(np.array([list(v.values()) for v in values]))
         else:
-            base = _for_vectors(
-                np.concatenate([np.ravel(v) for v in values]).reshape(len(values), -1)
-            )
+            base = kernels.Normalized(kernels.Linear())
         chosen.append(kernels.Field(name, base))
     return chosen
 

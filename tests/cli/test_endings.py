@@ -169,7 +169,7 @@ def test_a_full_disk_changes_none_of_the_files(run, fails, line, full):
     if "--plot" in line:
         pytest.importorskip("structk.plot")
     run(f"train a=a.fa b=b.fa -o m -C 1 {KERNEL}")
-    run(f"gram b.fa -o K.npy {KERNEL}")
+    run(f"gram b.fa -o {'K.csv' if 'K.csv' in line else 'K.npy'} {KERNEL}")
     Path("long.fa").write_text(f">{'x' * 3000}\nACGTACGTACGTACGT\n")
     Path("two.fa").write_text(">x\nACGTACGT\n>y\nGATTACAGGC\n")
     with room_for(1200):

@@ -49,3 +49,7 @@ def test_labels_ids_and_groups_from_headers(parse):
 def test_a_title_does_not_turn_fasta_into_a_table(parse):
     with pytest.raises(DataError, match="line 1: expected a '>' line"):
         parse("My peaks\n>a\nACGT\n>b\nGGCC\n")
+
+
+def test_the_separators_of_grep_are_no_gaps(parse):
+    assert parse(">a\nACGT\n--\n>b\nA-GT\n--\n").X == ["ACGT", "A-GT--"]

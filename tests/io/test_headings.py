@@ -60,3 +60,16 @@ def test_later_data_is_read_like_the_first(write):
     assert later.X.tolist() == [[5, 6]]
     sparse = read(write("1 1:5\n"), like=read(write("1 0:1 1:2\n")))
     assert sparse.X.toarray().tolist() == [[0, 5]]
+
+
+def test_row_numbers_are_not_taken_for_the_first_feature(write):
+    like, later = read(write(FIRST)), write("".join(f"{i},{i}.5,7\n" for i in range(10)))
+    with pytest.raises(DataError, match="numbers the rows or is 'a'; pass id=1 or id=False"):
+        read(later, like=like)
+    assert read(later, like=like, id=1, label=False).X[1].tolist() == [1.5, 7]
+    assert read(later, like=like, id=False).X[1].tolist() == [1, 1.5]
+
+
+def test_label_may_stand_in_for_the_heading_of_classes(write):
+    like = read(write("a,b,species\n1,2,x\n3,4,y\n"))
+    assert read(write("a,b,label\n5,6,y\n"), like=like).y.tolist() == ["y"]

@@ -259,3 +259,43 @@ def test_an_accent_is_one_class_however_it_is_encoded(parse):
 def test_a_first_row_that_lies_beside_a_lone_column(parse):
     with pytest.raises(DataError, match="line 1: expected 1 cell, but found 2"):
         parse(",x\none\ntwo\nthree\n", delimiter=",")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "X"),
+    [
+        ("0,1,2,3,4\n.5,1,2,3,7\n.1,2,3,4,8\n", {"label": 5}, [[0.5, 1, 2, 3], [0.1, 2, 3, 4]]),
+        ("0,1\nso it goes,a\nand on it goes,b\n", {}, ["so it goes", "and on it goes"]),
+        ("# a,b,label\n1,2,0\n3,4,1\n", {"header": True, "label": 3}, [[1, 2], [3, 4]]),
+        ("sequence,label\nACGT,a\nSequence,Label\nGGCC,b\n", {}, ["ACGT", "GGCC"]),
+        ("10 reasons why\n2 hours lost\n", {"label": False}, ["10 reasons why", "2 hours lost"]),
+        (
+            "1 it is so good\n1 it is so fine\n",
+            {"label": False},
+            ["it is so good", "it is so fine"],
+        ),
+    ],
+)
+def test_headers_and_labels_are_told_from_items(parse, text, options, X):
+    found = parse(text, **options).X
+    assert (found if isinstance(found, list) else found.tolist()) == X
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,1,2\n5,1,2\n1,2,3\n",
+        "CDR3\nGKADACCKN\nRDKPCKIWC\nKIWCGKADA\nPCKIWCRDK\nACCKNGKAD\n",
+        "review\n" + "".join(f"film number {i}\n" for i in range(9)),
+    ],
+)
+def test_a_first_row_unlike_the_others_is_asked_about(parse, text):
+    with pytest.raises(DataError, match="pass header=True or header=False"):
+        parse(text, label=False)
+    assert len(parse(text, label=False, header=True)) == text.count("\n") - 1
+
+
+@pytest.mark.parametrize("label", ["<NA>", "#VALUE!"])
+def test_what_programs_write_for_no_value_is_no_class(parse, label):
+    with pytest.raises(DataError, match="line 3: the label is missing"):
+        parse(f"sequence,label\nACGT,a\nGGCC,{label}\n")

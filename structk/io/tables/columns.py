@@ -17,6 +17,11 @@ _ID_HEADING = re.compile(r"(?:[\W_]id|[a-z]I[Dd]|[\W_]ID)$")
 _COUNTERS = frozenset(["", "no", "nr", "num", "number", "row", "rownumber", "item", "key"])
 
 
+def _counts_up(cells: list[str]) -> bool:
+    whole = all(cell.isdecimal() and len(cell) < 20 for cell in cells)
+    return whole and all(int(cell) == int(cells[0]) + i for i, cell in enumerate(cells))
+
+
 class Columns:
     """Options decide first, then an earlier table, then headings, then what the cells look like."""
 
@@ -87,6 +92,11 @@ class Columns:
             return []
         elif any(c in self.roles.values() for c in map(found.get, earlier.data)):
             return []  # The options show that this table is laid out otherwise.
+        elif 0 in earlier.data and self._options.id is None and self._starts_with_count(earlier):
+            raise DataError(
+                f"{self._name}: can't tell whether column 1 numbers the rows or is "
+                f"{shown(earlier.names[0])}; pass id=1 or id=False"
+            )
         lacking = [] if self.data else [earlier.names[c] for c in earlier.data if c not in found]
         if lacking and (len(earlier.data) > 1 or "number" in earlier.shapes):
             raise self._lacks(lacking)  # Only a lone text can be known under another heading.
@@ -97,9 +107,18 @@ class Columns:
                 self.roles.setdefault(role, found[c])
         self._guesses_label = False
         if (label := earlier.roles.get("label")) is not None:
-            # "class" may stand in for "label", but not for "price".
-            self._heeds_label = role_of(earlier.names[label]) == "label"
+            # "label" may stand in for "species", whose classes show a mistake, but not for "price".
+            self._heeds_label = (
+                role_of(earlier.names[label]) == "label" or not self._options.numeric
+            )
         return lacking
+
+    def _starts_with_count(self, earlier: Headings) -> bool:
+        """Whether row numbers and the data alone would be as wide as the table is."""
+        cells = self._layout.samples[0]
+        return (
+            self._layout.width == len(earlier.data) + 1 and len(cells) >= 10 and _counts_up(cells)
+        )
 
     def _lacks(self, names: list[str]) -> DataError:
         listed = ", ".join(map(shown, names[:8])) + ", ..." * (len(names) > 8)
@@ -175,8 +194,7 @@ class Columns:
         if len(cells) < 2:
             return False
         if all(cell.isdecimal() and len(cell) < 20 for cell in cells):
-            counts = all(int(cell) == int(cells[0]) + i for i, cell in enumerate(cells))
-            counts = counts and heading(name) in _COUNTERS
+            counts = _counts_up(cells) and heading(name) in _COUNTERS
             return counts and column == 0 and len(cells) >= (3 if len(self._free) > 2 else 10)
         if layout.shapes[column] != "word":
             return False

@@ -12,7 +12,7 @@ from structk.io.opener import CONTENT
 from structk.io.source import Source
 from structk.io.tables.cells import DECLARED, FIRST_SPACE, MAX_COLUMNS, SPACES, TOO_WIDE, split_rows
 from structk.io.tables.rows import read_rows
-from structk.io.tables.shapes import STRUCTURED, usual_shape
+from structk.io.tables.shapes import STRUCTURED, repeats, usual_shape
 
 #: The values of the `delimiter` option that are names. With "none", a line is one cell.
 _NAMES = {
@@ -77,6 +77,9 @@ def _find_delimiter(source: Source) -> str:
         return SPACES
     # Commas that split every line alike, or that come first, part cells and not clauses.
     is_labelled = len(content) > 1 and all(map(_LABELLED.match, content)) and not source.has_class
+    if is_labelled and source.options.label is False:  # "10 reasons why" has no label to drop
+        firsts = [line.split(maxsplit=1)[0] for line in content]
+        is_labelled = repeats(firsts) or usual_shape(firsts) != "number"
     if is_labelled and share < 1 and not (mark and words[0][1].startswith(mark)):
         return FIRST_SPACE
     return mark

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 from structk.io.options import Options
@@ -18,6 +19,7 @@ from structk.io.tables.shapes import (
 )
 
 _TITLE_ROWS = 20
+_CAPITALS = re.compile(r"[A-Z*-]+")
 
 
 class Layout:
@@ -99,7 +101,10 @@ def _find_start(rows: list[Row], width: int, source: Source) -> tuple[int, bool]
     if has_header is None:
         has_header = bool(wanted) or _is_header(rows[first], rows[first + 1 :], width, source)
     if has_header:
-        return first, True
+        # numpy writes its header as a comment.
+        hashed = first and rows[first - 1].hashed and rows[first - 1].width == width > 1
+        is_data = hashed and not wanted and _judge(rows[first], rows[first + 1 :], width) is False
+        return first - bool(is_data), True
     # Without a header, a title may be a damaged row, unless a gap or its shape says otherwise.
     above = [row.cells[0] for row in rows[:first] if not row.hashed]
     if not above or not all(cell and shape(cell) in ("word", "prose") for cell in above):
@@ -160,8 +165,12 @@ def _judge(row: Row, below: list[Row], width: int) -> bool | None:
     cells = [cell for cell, _, _ in columns]
     shapes = {shape(cell) for cell in cells if not role_of(cell)}
     stands_out = any(_stands_out(cell, usual) for cell, _, usual in columns)
-    if stands_out and len(cells) > 1 and cells == [str(i) for i in range(len(cells))]:
-        return True  # pandas numbers the columns that have no names.
+    if len(cells) > 1 and cells == [str(i) for i in range(len(cells))]:
+        # pandas numbers the columns that have no names. A row of data may count up by chance.
+        if len(cells) > 4 or any(usual not in ("number", "empty") for *_, usual in columns):
+            return True
+        if len(cells) > 2:
+            return None
     recurs = {usual for cell, sample, usual in columns if cell in sample}
     if not cells or recurs or shapes & STRUCTURED:
         return False
@@ -170,13 +179,22 @@ def _judge(row: Row, below: list[Row], width: int) -> bool | None:
         return None if stands_out or named else False
     if named or (stands_out and width > 1):
         return True
-    if stands_out:
+    if stands_out or (width == 1 and _is_odd_one(cells[0], samples[0])):
         return None
     if "prose" in shapes or (width == 1 and (" " in cells[0] or "word" in map(shape, samples[0]))):
         return False
     # Short words over sentences or over classes, and none of them met again.
     suspect = any(usual == "prose" or repeats(sample, 6) for _, sample, usual in columns)
     return None if suspect else False
+
+
+def _is_odd_one(cell: str, others: list[str]) -> bool:
+    """Whether it is a lone word over sentences, or has other signs than capitals over capitals."""
+    if len(others) < 5 or " " in cell:
+        return False
+    if sum(" " in other for other in others) >= 0.95 * len(others):
+        return True
+    return not _CAPITALS.fullmatch(cell) and all(map(_CAPITALS.fullmatch, others))
 
 
 def _stands_out(cell: str, usual: str) -> bool:

@@ -163,13 +163,14 @@ class _Table:
 
     def body(self, rows: Iterator[Row]) -> Iterator[tuple[int, Row]]:
         """The numbered rows, without comments and the headers of files joined end to end."""
-        header = [name for name in self._layout.header if name]
+        header = [name.lower() for name in self._layout.header if name]
         started = False
         for row in rows:
             if row.hashed and self._is_comment(row, started):
                 continue
             started = True
-            if not header or row.cells[-1] != header[-1] or [*filter(None, row.cells)] != header:
+            may_be_header = header and row.cells[-1].lower() == header[-1]
+            if not may_be_header or [cell.lower() for cell in row.cells if cell] != header:
                 yield row.line, row
 
     def entry(self, line: int, row: Row) -> Entry:

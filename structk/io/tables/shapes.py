@@ -12,7 +12,7 @@ _HEADINGS = {
     "label": "label labels class target y category classlabel relevance grade",
     "id": "id name identifier seqid sequenceid accession index idx unnamed0 docid molid",
     "group": "group qid queryid groupid",
-    "data": "text sequence seq tree parse sentence question document dna rna protein",
+    "data": "text sequence seq tree parse sentence question document dna rna protein peptide",
     "aside": "note notes remark remarks comment comments split fold",
     "molecule": "smiles canonicalsmiles isomericsmiles smile smilesstring",
 }
