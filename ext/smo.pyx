@@ -10,7 +10,7 @@ lowers b[j] in one group; `gap` is the best rate that any such pair offers.
 """
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, fabs
 from libc.string cimport memcpy
 
 from structk._ext.cache cimport RowCache
@@ -120,6 +120,35 @@ cdef class Steps:
         self.update_all(row_i, row_j, step)
         return 0
 
+    cdef double bias(self, int g, double unbounded) noexcept nogil:
+        # The multiplier of a group's sum: its free variables' rate, or else between the limits.
+        cdef double top = -INFINITY, bottom = INFINITY, total = 0, rate
+        cdef Py_ssize_t n_free = 0, t
+        for t in range(self.edges[g], self.edges[g + 1]):
+            rate = self.residual[t] + self.v.tube * self.rise[t]
+            top = max(top, rate)
+            bottom = min(bottom, self.residual[t] + self.v.tube * self.fall[t])
+            if self.rise[t] == self.fall[t]:
+                total, n_free = total + rate, n_free + 1
+        self.gap = max(self.gap, top - bottom)  # a step may have had no gain that a double can hold
+        if n_free:
+            return total / n_free
+        if bottom == INFINITY:
+            return unbounded if top == -INFINITY else top
+        return bottom if top == -INFINITY else (top + bottom) / 2
+
+    cdef tuple totals(self, const double* targets):
+        # b'Kb, targets'b - tube |b|_1, and how many variables are at a bound other than 0.
+        cdef double quadratic = 0, linear = 0, b
+        cdef Py_ssize_t n_bounded = 0, t
+        for t in range(self.edges[2]):
+            b = self.beta[t]
+            if b != 0:
+                quadratic += (targets[t] - self.residual[t]) * b
+                linear += targets[t] * b - self.sign * self.v.tube * fabs(b)
+                n_bounded += b == self.lower[t] or b == self.upper[t]
+        return quadratic, linear, n_bounded
+
     cdef inline double value(self, const void* row, Py_ssize_t t) noexcept nogil:
         return (<const double*>row)[t] if self.v.wide else (<const float*>row)[t]
 
@@ -159,6 +188,13 @@ cdef class Smo(Steps):
         with nogil:
             max_steps = self.iterate(max_steps, tol)
         return max_steps
+
+    def summary(self, const double[::1] targets):
+        """Each group's bias; b'Kb; targets'b - tube |b|_1; and how many are at their bound."""
+        if targets.shape[0] != self.edges[2]:
+            raise ValueError("the targets don't fit the variables")
+        biases = [self.bias(g, 0) for g in range(2) if self.edges[g] < self.edges[g + 1]]
+        return biases, *self.totals(&targets[0])
 
     cdef const void* row(self, Py_ssize_t i) except NULL nogil:
         if not self.cache.holds(i):
@@ -208,7 +244,7 @@ cdef class PairSmo(Steps):
     cdef const Py_ssize_t[::1] order, starts, offsets
     cdef const double[::1] within
     cdef double[:, ::1] block
-    cdef double[::1] diagonal, floors, ceilings
+    cdef double[::1] diagonal, floors, ceilings, targets
     cdef Py_ssize_t[::1] items
     cdef Py_ssize_t n_first
 
@@ -217,6 +253,7 @@ cdef class PairSmo(Steps):
         self.order, self.starts, self.offsets, self.within = order, starts, offsets, within
         self.beta, self.residual, self.diagonal, self.floors, self.ceilings = np.empty((5, size))
         self.lower, self.upper, self.pulse = self.floors, self.ceilings, Pulse()
+        self.targets = np.empty(size)
         self.rise, self.fall = np.empty((2, size), dtype=np.float32)
         self.block, self.items = np.empty((size, size)), np.empty(size, dtype=np.intp)
         self.v = Variables(&self.residual[0], &self.rise[0], &self.fall[0], &self.diagonal[0], 1,
@@ -258,8 +295,9 @@ cdef class PairSmo(Steps):
         cdef Py_ssize_t t
         cdef double bound
         for t in range(self.edges[1]):
-            self.beta[t], self.residual[t] = 0, 1 if t < self.n_first else -1
-            bound = self.residual[t] * bounds[self.items[t]]
+            self.targets[t] = 1 if t < self.n_first else -1
+            self.beta[t], self.residual[t] = 0, self.targets[t]
+            bound = self.targets[t] * bounds[self.items[t]]
             self.floors[t], self.ceilings[t] = min(bound, 0), max(bound, 0)
             self.set_masks(t)
         if self.edges[1] < 64:  # done sooner than another thread could take the GIL
@@ -267,32 +305,13 @@ cdef class PairSmo(Steps):
         else:
             with nogil:
                 max_steps = self.iterate(max_steps, tol)
-        return *self.optimum(), max_steps
-
-    cdef tuple optimum(self):
-        cdef Py_ssize_t n_free = 0, n_bounded = 0, t
-        cdef double top = -INFINITY, bottom = INFINITY, free = 0, quadratic = 0, linear = 0, target
         items, coefficients = [], []
         for t in range(self.edges[1]):
-            top = max(top, self.residual[t] + self.rise[t])
-            bottom = min(bottom, self.residual[t] + self.fall[t])
-            if self.beta[t] == 0:
-                continue
-            target = 1 if t < self.n_first else -1
-            linear += target * self.beta[t]
-            quadratic += (target - self.residual[t]) * self.beta[t]
-            if self.rise[t] == self.fall[t]:
-                free, n_free = free + self.residual[t], n_free + 1
-            else:
-                n_bounded += 1
-            items.append(self.items[t])
-            coefficients.append(self.beta[t])
-        bias = free / n_free if n_free else (top + bottom) / 2
-        if bottom == INFINITY:  # a class has no weight, so the other always wins
-            bias = 1 if top > -INFINITY else -1
-        elif top == -INFINITY:
-            bias = -1
-        return np.array(items, np.intp), np.array(coefficients), bias, quadratic, linear, n_bounded
+            if self.beta[t] != 0:
+                items.append(self.items[t])
+                coefficients.append(self.beta[t])
+        return (np.array(items, np.intp), np.array(coefficients), self.bias(0, -1),
+                *self.totals(&self.targets[0]), max_steps)
 
 
 def sum_rows(RowSource source, const double[::1] weights, Py_ssize_t first, Py_ssize_t last,

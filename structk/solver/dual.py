@@ -106,8 +106,9 @@ class Solver:
         if hard:
             self.require_a_margin()
         self.closing.finish()
+        optimum = self.optimum()
         del self.smo  # its pulse refers to this solver, and the cycle would keep the cache alive
-        return self.optimum()
+        return optimum
 
     def run(self, max_steps: int) -> None:
         self.steps += self.smo.run(max_steps, self.space.settings.tol)
@@ -211,15 +212,8 @@ class Solver:
             raise UnboundedError
 
     def optimum(self) -> Optimum:
-        biases = []
-        gap = 0.0
-        for rise, fall in self.rates(self.active):
-            free = rise == fall
-            top, bottom = float(rise.max()), float(fall.min())
-            gap, limits = max(gap, top - bottom), [x for x in (top, bottom) if math.isfinite(x)]
-            biases.append(float(np.mean(rise[free] if free.any() else limits or [0])))
-        quadratic, linear = self.terms()
+        """Once every variable is active again."""
+        biases, quadratic, linear, n_bounded = self.smo.summary(self.dual.targets)
         refuse_overflow(quadratic, linear, *biases)
-        bounded = (self.beta != 0) & ((self.beta == self.lower) | (self.beta == self.upper))
-        objective, n_bounded = quadratic / 2 - linear, int(bounded.sum())
+        objective, gap = quadratic / 2 - linear, self.smo.gap
         return Optimum(self.beta.copy(), biases, objective, quadratic, n_bounded, self.steps, gap)

@@ -70,7 +70,8 @@ def c_svc(
     """The soft margin for each C, each fit starting from the last. C = inf is the hard margin."""
 
     def box(C: float) -> tuple[Floats, Floats]:
-        return np.where(signs < 0, -C * weights, 0), np.where(signs > 0, C * weights, 0)
+        bounds = C * signs * weights
+        return np.minimum(bounds, 0), np.maximum(bounds, 0)
 
     start = np.zeros(len(items)) if start is None else _balanced(start, signs)
     dual, machines = Dual(items, signs, *box(Cs[0]), start), []
