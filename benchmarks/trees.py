@@ -125,8 +125,10 @@ def reading() -> None:
 
 
 def threads() -> None:
+    """By turns, since the machine's speed drifts by more than the margin that is looked for."""
     trees = load("qc_train")[0]
-    one, two = (our_gram(SubsetTree(), trees, n_jobs) for n_jobs in (1, 2))
+    turns = [[our_gram(SubsetTree(), trees, n_jobs) for n_jobs in (1, 2)] for _ in range(5)]
+    one, two = np.min(turns, axis=0)
     harness.report("subset-tree Gram, qc_train, two threads", two, "one thread", one, 1.7)
 
 

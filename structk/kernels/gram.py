@@ -55,7 +55,8 @@ def while_mapping(matrix: Array, prepare: Callable[[], Result], n_threads: int) 
     if n_threads == 1 or matrix.nbytes < _ALWAYS_FITS // 4:
         return prepare()
     one_a_page = matrix.reshape(-1)[:: mmap.PAGESIZE // matrix.itemsize]
-    touches = [partial(part.fill, 0) for part in np.array_split(one_a_page, 4 * n_threads)]
+    # In few parts, since a thread that has done one must wait for the GIL to take the next.
+    touches = [partial(part.fill, 0) for part in np.array_split(one_a_page, n_threads)]
     tasks: list[Callable[[], Any]] = [prepare, *touches]
     result: Result = run_tasks(operator.call, tasks, n_threads)[0]
     return result
