@@ -58,8 +58,7 @@ class Training:
         self.weights = self._factors[self.classes]
         self.rule = Rule(options.svm_type, labels)
         if options.svm_type == "nu_svc" and len(labels) > 1:
-            counts = np.bincount(self.classes)
-            largest = 2 * counts.min() / (counts.min() + counts.max())
+            largest = self.rule.scheme.largest_nu(self.classes, self.weights)
             if options.nu > largest * (1 + 1e-12):
                 raise DataError(f"specified nu is infeasible; it can be at most {largest:.4g}")
 

@@ -99,8 +99,9 @@ class Scheme:
 
     def largest_nu(self, labels: Integers, weights: Floats) -> float:
         """Twice the smaller side's share of the weight, in the most uneven contest."""
-        totals = [[weights[side].sum() for side in pair] for pair in self.sides(labels, weights)]
-        return float(min(2 * min(pair) / sum(pair) for pair in totals if min(pair) > 0))
+        totals = np.bincount(labels, weights)
+        least = totals[totals > 0].min()
+        return float(2 * least / (least + totals.max() if self.pairwise else totals.sum()))
 
     def jobs(
         self, labels: Integers, weights: Floats, fit: TwoClassFit, n_settings: int = 1
