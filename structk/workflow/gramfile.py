@@ -15,7 +15,7 @@ from structk.atomic import scratch_beside
 from structk.errors import DataError
 from structk.gramstore import claim_space, read_store, require_space
 from structk.io.opener import Text, open_text
-from structk.libsvm.rows import FormatError, read_rows
+from structk.libsvm.rows import FormatError, kernel_values, read_rows
 from structk.memory import memory_limit
 from structk.progress import track
 
@@ -119,17 +119,15 @@ def _read_libsvm(text: Text) -> tuple[Array, Array]:
     try:
         rows = read_rows(text)
         width = rows.X.shape[1]
-        problem = f"a precomputed row needs every index from 0 to {width - 1}, zeros included"
-        rows.require(np.diff(rows.X.indptr) == width, problem)
-        table = rows.X.data.reshape(len(rows), width)
-        serials, in_order = table[:, 0], np.arange(1, len(rows) + 1)
+        matrix = kernel_values(rows, np.arange(1, width))
+        serials, in_order = rows.X.data[::width], np.arange(1, len(rows) + 1)
         if len(rows) == width - 1 and (np.sort(serials) == in_order).all():
             rows.require(serials == in_order, "the rows must be in the order of their numbers")
     except FormatError as error:
         raise DataError(f"{text.name} {_NOT_OURS}. {error}") from None
     if width == 1:
         raise DataError(f"{text.name} {_NOT_OURS}: its rows have no values")
-    return np.ascontiguousarray(table[:, 1:]), rows.labels
+    return matrix, rows.labels
 
 
 def _read_table(text: Text, header: bool | None) -> Array:
