@@ -246,7 +246,6 @@ cdef class PairSmo(Steps):
     cdef double[:, ::1] block
     cdef double[::1] diagonal, floors, ceilings, targets
     cdef Py_ssize_t[::1] items
-    cdef Py_ssize_t n_first
 
     def __init__(self, order, starts, offsets, within, diagonal):
         size = sum(heapq.nlargest(2, np.diff(starts)))
@@ -270,7 +269,9 @@ cdef class PairSmo(Steps):
         for i in range(m):
             for j in range(n):
                 self.block[i, m + j] = self.block[m + j, i] = across[i, j]
-        self.n_first, self.edges[1], self.edges[2] = m, m + n, m + n
+        self.targets[:m] = 1
+        self.targets[m:] = -1
+        self.edges[1] = self.edges[2] = m + n
 
     cdef Py_ssize_t size(self, Py_ssize_t c) noexcept nogil:
         return self.starts[c + 1] - self.starts[c]
@@ -295,7 +296,6 @@ cdef class PairSmo(Steps):
         cdef Py_ssize_t t
         cdef double bound
         for t in range(self.edges[1]):
-            self.targets[t] = 1 if t < self.n_first else -1
             self.beta[t], self.residual[t] = 0, self.targets[t]
             bound = self.targets[t] * bounds[self.items[t]]
             self.floors[t], self.ceilings[t] = min(bound, 0), max(bound, 0)
